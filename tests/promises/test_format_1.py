@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
+import sys
 from collections import Counter
 from decimal import Decimal
 
@@ -223,7 +225,9 @@ def test_a_waiting_task_resumes(project, cli):
     assert result.tries[0].output == "def add(a, b):\n    pass"
 
 
-def test_the_wiring_in_a_hosts_settings_is_known_and_removed(project, cli):
+def test_the_wiring_in_a_hosts_settings_is_known_and_removed(project, cli, monkeypatch):
+    # The frozen settings name `afterword-hook`, which their owner has on PATH.
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     assert cli("doctor").status == 0
     cli("uninstall", "--host", "claude")
     settings = project.path / ".claude/settings.json"
