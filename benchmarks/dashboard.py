@@ -8,10 +8,10 @@ import time
 
 from harness import need_postgres, row, scratch
 
-from afterword.service.collect import collect
-from afterword.service.patterns.find import update_patterns
-from afterword.service.project import open_project
+from afterword.intake.collect import collect
+from afterword.learning.find_patterns import update_patterns
 from afterword.store import signals
+from afterword.store.project import open_project
 from tests.support import team
 from tests.support.postgres import Postgres
 from tests.support.server import Server

@@ -4,7 +4,7 @@ import numpy as np
 from harness import row
 
 from afterword.core.clock import DAY
-from afterword.learning.drift import Pairs, over_time
+from afterword.learning.trust.drift import Pairs, over_time
 from afterword.stats.drift import rise_from
 from afterword.stats.sequential import difference
 

@@ -18,7 +18,7 @@ from harness import row, scratch
 
 from afterword.core.clock import Deadline
 from afterword.core.moment import Moment, ToolCall
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.settings import Settings
 from afterword.signs.target import DEPENDENCY_FOLDERS, OUTPUT_FOLDERS
 from afterword.signs.watch import watch

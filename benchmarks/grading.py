@@ -8,8 +8,8 @@ from pathlib import Path
 from harness import cpu_seconds, row, scratch
 
 from afterword.core.options.grade import MAX_COMMITS
-from afterword.service.grading.grade import grade
-from afterword.service.project import open_project
+from afterword.learning.outcomes.grade import grade
+from afterword.store.project import open_project
 
 FILES, LINES, EDITED = 300, 200, 20
 START = 1_500_000_000

@@ -12,11 +12,11 @@ import numpy as np
 from harness import data_parser, json_lines, need_data, need_model, row, scratch
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from afterword.learning.pattern import Pattern
-from afterword.service.patterns.find import update_patterns
-from afterword.service.project import open_project
+from afterword.learning.find_patterns import update_patterns
+from afterword.learning.patterns.model import Pattern
 from afterword.signals.writer import compose
 from afterword.store import signals
+from afterword.store.project import open_project
 
 # The least that is required, and the figure to try for.
 TARGETS = {"agent_notes": (0.42, 0.50), "nl2bash": (0.60, 0.65), "clinc": (0.68, 0.75), "bugs": ()}

@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from afterword.integrations.models import ChatModel
-from afterword.supervisor.ports import Request
+from afterword.clients.model_api import Request
+from afterword.clients.models import ChatModel
 
 SYSTEM = "You are a Python programmer. Reply with only the function, in one code block."
 # The same for every arm, and high enough that a second draw differs from the first.

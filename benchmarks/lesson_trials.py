@@ -12,9 +12,9 @@ from collections import defaultdict
 import numpy as np
 from harness import AFTERWORD, row, run, scratch
 
+from afterword.learning.lessons.trial_section import TaskResult
 from afterword.learning.trials.decide import decide, shortfall
 from afterword.learning.trials.forecast import tasks_advised
-from afterword.learning.trials.record import TaskResult
 from afterword.stats.interval import bounded_mean
 
 WORDS = ("failed", "passed")

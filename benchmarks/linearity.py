@@ -30,13 +30,13 @@ from afterword.checks.observing.observer import Observer
 from afterword.checks.observing.refusals import from_refusal
 from afterword.core import jsonc
 from afterword.core.moment import ToolCall
-from afterword.core.patch import read_patch
 from afterword.core.redact import redact
-from afterword.core.shell import read_shell
-from afterword.learning.lessons.neutral import neutralise
-from afterword.learning.lessons.readers import imports
-from afterword.learning.troubles import split_troubles
+from afterword.core.sanitize import neutralise
+from afterword.learning.patterns.troubles import split_troubles
+from afterword.shell.parse import read_shell
+from afterword.shell.patch import read_patch
 from afterword.signals.reader import read_text
+from afterword.skills.readers import imports
 
 # Characters at which all texts are tried, and at which the slowest are, and at 8 times that.
 # A routine may be quadratic by copying, which is so quick that it shows only on a long text.

@@ -12,8 +12,8 @@ import numpy as np
 from harness import row
 
 from afterword.core.clock import DAY
-from afterword.learning.recurrence import Fix, Sighting, verify
-from afterword.learning.verification import Verification
+from afterword.learning.lessons.recurrence import Fix, verify
+from afterword.learning.patterns.verification import Sighting, Verification
 from afterword.stats.interval import bounded_mean
 from afterword.stats.streams import stream
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from afterword.cli.main import root
-from afterword.core.settings import all_options
+from afterword.core.options import all_options
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 

@@ -68,7 +68,7 @@ def _only_built_in_rules():
 def _no_exporter_outlives_its_test():
     """One would go on posting to its collector's port, which a later test may be given."""
     yield
-    if telemetry := sys.modules.get("afterword.service.supervising.telemetry"):
+    if telemetry := sys.modules.get("afterword.clients.otlp.connect"):
         telemetry.close_exporters()
 
 

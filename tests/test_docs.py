@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from afterword.core.places import find_places
-from afterword.core.settings import Settings, all_options
+from afterword.core.options import all_options
+from afterword.core.paths import find_places
+from afterword.core.settings import Settings
 from afterword.core.settings_faults import faults
 from scripts import reference
 from tests.support.pages import FENCE, PAGES, fences, name, prose, shell_lines, spans

@@ -10,14 +10,14 @@ from typing import Any
 import click
 
 import afterword
-from afterword.core.settings import all_options
-from afterword.hook import hosts
-from afterword.hook.hosts.base import KINDS
-from afterword.mcp import local, stored
-from afterword.web import dashboard
-from afterword.web.app import create_app
-from afterword.web.config import ServerConfig
-from afterword.web.guard import MIXED_PATHS
+from afterword import hosts
+from afterword.core.options import all_options
+from afterword.hosts.host import KINDS
+from afterword.server.mcp import local, stored
+from afterword.server.web import dashboard
+from afterword.server.web.app import create_app
+from afterword.server.web.config import ServerConfig
+from afterword.server.web.guard import MIXED_PATHS
 from scripts import reference
 from scripts.promises import python_names
 from scripts.promises.listing import Entries, Listing

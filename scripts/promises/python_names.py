@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-from afterword.service.supervising.supervise import Options
+from afterword.supervisor.supervise import Options
 from scripts.promises.listing import Entries
 
 MODULES = (

@@ -18,13 +18,13 @@ import pytest
 from fastapi.testclient import TestClient
 
 from afterword.cli.main import run
-from afterword.mcp import local, stored
-from afterword.mcp.tool import Caller, call
-from afterword.service.insights.report import REPORTS
-from afterword.service.project import open_project
-from afterword.service.server.hosting import Hosting
-from afterword.web.app import create_app
-from afterword.web.config import ServerConfig
+from afterword.server.hosting import Hosting
+from afterword.server.insights.report import REPORTS
+from afterword.server.mcp import local, stored
+from afterword.server.mcp.tool import Caller, call
+from afterword.server.web.app import create_app
+from afterword.server.web.config import ServerConfig
+from afterword.store.project import open_project
 from scripts.promises.listing import Listing
 from scripts.promises.shapes import Shapes
 from tests.conftest import isolate

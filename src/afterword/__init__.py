@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from afterword.core.finding import Finding
     from afterword.core.moment import ToolCall
     from afterword.core.text import command
-    from afterword.service.signals.emit import emit
-    from afterword.service.supervising.supervise import supervise
+    from afterword.intake.emit import emit
     from afterword.signs.sign import COMMANDS, READS, WRITES, sign
     from afterword.signs.target import Target
     from afterword.supervisor.result import Supervised, Work
+    from afterword.supervisor.supervise import supervise
 
 __all__ = [
     "COMMANDS",
@@ -57,9 +57,9 @@ _HOMES = {
     "Work": "supervisor.result",
     "command": "core.text",
     "detector": "checks.detector",
-    "emit": "service.signals.emit",
+    "emit": "intake.emit",
     "sign": "signs.sign",
-    "supervise": "service.supervising.supervise",
+    "supervise": "supervisor.supervise",
 }
 
 if not TYPE_CHECKING:

@@ -4,7 +4,7 @@ import sysconfig
 
 import pytest
 
-from afterword.service.setup import doctor
+from afterword.setup import doctor
 from tests.support.hooks import Agent
 
 LOCAL = ".claude/settings.local.json"

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from afterword.core.places import user_settings
+from afterword.core.paths import user_settings
+from afterword.learning.lessons.trial_records import certificate_markdown
 from afterword.measure.snapshot import load
-from afterword.service.project import open_project
-from afterword.service.trial.records import certificate_markdown
+from afterword.store.project import open_project
 from tests.support.repo import Repo
 from tests.support.trials import HARMED, HELPED, KNOWS, SKILL, SKILL_TEXT, troubled, write_book
 

@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 from afterword.core import journal
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from tests.support.signals import execution, lines, outcome
 
 SAMPLES = Path(__file__).parents[1] / "signals" / "samples"

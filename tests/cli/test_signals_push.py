@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import afterword
-from afterword.service.sharing import escalate
+from afterword.intake.sharing import escalate
 from tests.support.collector import Sink
 from tests.support.listening import answering, free_port
 from tests.support.repo import Repo

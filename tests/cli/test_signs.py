@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from afterword.service.signs import explain, git_facts
+from afterword.setup.signs import explain, git_facts
 from afterword.signs.catalog import BUILT_IN
 from tests.support.signs import CONFLICT, Watcher, clone, fall_behind
 
@@ -97,7 +97,7 @@ def test_selftest_passes_without_a_repository(cli):
 
 
 def test_selftest_fails_when_the_hook_does(cli, monkeypatch):
-    monkeypatch.setattr("afterword.service.selftest._HOOK", "raise SystemExit(2)")
+    monkeypatch.setattr("afterword.setup.selftest._HOOK", "raise SystemExit(2)")
     result = cli("signs", "selftest")
     assert result.status == 1
     assert "it exited with status 2" in result.out

@@ -1,7 +1,7 @@
 import pytest
 
 from afterword.core import journal
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from tests.support.signals import execution, lines, outcome
 
 

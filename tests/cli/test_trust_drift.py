@@ -4,8 +4,8 @@ import random
 import pytest
 
 from afterword.core.clock import DAY
-from afterword.learning.drift import Pairs, over_time
 from afterword.learning.outcomes.grading import GRADER
+from afterword.learning.trust.drift import Pairs, over_time
 from tests.support.hooks import Agent, set_up
 from tests.support.signals import execution, lines, outcome
 

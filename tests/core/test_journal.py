@@ -1,5 +1,5 @@
 from afterword.core import journal
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 
 
 def records(places):

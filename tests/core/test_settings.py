@@ -1,11 +1,12 @@
 import pytest
 
 from afterword.core.errors import AfterwordError
+from afterword.core.options import all_options
 from afterword.core.options.share import ADAPTER
 from afterword.core.options.signs import FILES
 from afterword.core.options.store import DATABASE_URL
 from afterword.core.options.supervisor import DETECTORS
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.settings import Option, Settings
 from afterword.core.settings_faults import faults
 
@@ -46,7 +47,7 @@ def test_the_hooks_cache_follows_an_edit(repo):
 def test_a_clones_guarded_setting_counts_only_while_that_value_is_trusted(repo):
     repo.write("afterword.toml", 'store.url = "sqlite:///one"')
     assert settings()[DATABASE_URL] == ""
-    settings().trust()
+    settings().trust(all_options())
     assert settings()[DATABASE_URL] == "sqlite:///one"
     repo.write("afterword.toml", 'store.url = "sqlite:///two"')
     assert settings()[DATABASE_URL] == ""
@@ -62,13 +63,13 @@ def test_trust_in_code_ends_when_its_content_changes(repo, option, value, at_fir
     repo.write("afterword.toml", f'store.url = "sqlite:///one"\n{option.key} = {value}')
     if at_first:
         repo.write("own.py", at_first)
-    settings().trust()
+    settings().trust(all_options())
     assert settings().code(option) == [str(repo.path / "own.py")]
     repo.write("own.py", "x = 2")
     assert settings().is_withheld(option)
     assert (settings()[option], settings().code(option)) == (option.default, [])
     assert settings()[DATABASE_URL] == "sqlite:///one"
-    settings().trust()
+    settings().trust(all_options())
     assert settings()[option]
 
 
@@ -83,7 +84,7 @@ def test_code_that_the_user_names_is_never_taken_from_a_clone(repo, home, option
 
 def test_a_trusted_value_of_the_wrong_type_is_still_named(repo):
     repo.write("afterword.toml", "signs.files = 3")
-    settings().trust()
+    settings().trust(all_options())
     with pytest.raises(AfterwordError, match="must be a list"):
         settings().code(FILES)
 

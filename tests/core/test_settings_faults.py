@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.settings import Settings
 from afterword.core.settings_faults import faults
 

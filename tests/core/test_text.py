@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from afterword.core.errors import AfterwordError
+from afterword.core.parse_errors import json_fault
 from afterword.core.settings import read_toml
-from afterword.core.slips import json_fault
 from afterword.core.text import as_text
 
 

@@ -29,5 +29,5 @@ def victim(tmp_path_factory):
 @pytest.fixture
 def doctor(cli, monkeypatch):
     """The problems that `doctor` names, as one text."""
-    monkeypatch.setattr("afterword.service.setup.doctor.CALLS", 1)
+    monkeypatch.setattr("afterword.setup.doctor.CALLS", 1)
     return lambda: "\n".join(issue["message"] for issue in cli("doctor", "--json").json["issues"])

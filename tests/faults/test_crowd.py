@@ -2,15 +2,15 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from afterword.service.project import open_project
 from afterword.store import events
+from afterword.store.project import open_project
 
 AGENT = """
 import json, sys
 from afterword import emit
 from afterword.cli.main import run
 from afterword.core import journal
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.hook.main import respond
 
 name, reads = sys.argv[1], sys.argv[2] == "0"

@@ -14,7 +14,7 @@ import pytest
 
 from afterword.core import journal
 from afterword.core.clock import DAY
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from tests.support.lessons import GAP
 from tests.support.signals import execution, lines
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from afterword.core.places import user_state
+from afterword.core.paths import user_state
 from tests.support.fingerprints import line_changes
 from tests.support.hooks import Agent, captured, records, send, set_up
 from tests.support.repo import Repo

@@ -1,6 +1,6 @@
 import json
 
-from afterword.hook.hosts import copilot
+from afterword.hosts.copilot import hook as copilot
 
 
 def test_a_transcript_that_appears_during_the_stop_is_read(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from afterword.core.clock import Deadline
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.settings import Settings
 from afterword.hook import flush, main
 from tests.support.hooks import Agent, set_up

@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from afterword.core.fingerprint import line_fingerprint
-from afterword.hook.hosts import NAMES
 from afterword.hook.main import MAX_PAYLOAD, respond
-from afterword.service.wiring.commands import launcher
+from afterword.hook.wiring.commands import launcher
+from afterword.hosts import NAMES
 from tests.support.hooks import PAYLOADS, Agent, captured, records, send, set_up
 
 CONFLICT = "<<<<<<< a\n1\n=======\n2\n>>>>>>> b\n"
@@ -24,7 +24,7 @@ CONFLICT = "<<<<<<< a\n1\n=======\n2\n>>>>>>> b\n"
 QUIET_MODULES = {"__future__", "_collections_abc", "_json", "_sha1", "_stat", "fcntl", "mmap"}
 QUIET_MODULES |= {"gc", "genericpath", "os", "posixpath", "stat", "zlib", "_struct", "errno"}
 SOURCES = launcher()[-1].removesuffix("/afterword/hook/launch.py")
-QUIET_PACKAGES = ("core", "guidance", "hook", "signs")
+QUIET_PACKAGES = ("core", "guidance", "hook", "hosts", "shell", "signs")
 
 
 def hook(payload, *flags, **environment):

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from afterword.core.clock import DAY
-from afterword.core.places import find_places, user_state
+from afterword.core.paths import find_places, user_state
 from afterword.hook.session import project_folder
 from tests.support import transcripts
 from tests.support.hooks import Agent, captured, records, send, set_up

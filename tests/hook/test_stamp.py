@@ -1,6 +1,6 @@
 import json
 
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.hook.stamp import announce, announced, stamped
 from tests.support.fleet import GAPS, INSTALLED, SKILL, VERSION, hit_the_gap
 from tests.support.hooks import Agent, set_up

@@ -14,15 +14,15 @@ import pytest
 from afterword.core.errors import AfterwordError
 from afterword.core.settings import read_toml
 from afterword.core.text import read_bounded
-from afterword.learning.dismissals import read_decisions
-from afterword.learning.lessons.document import Document
-from afterword.learning.lessons.front_matter import with_id
+from afterword.learning.patterns.dismissals import read_decisions
+from afterword.learning.trials.book import read_tasks
 from afterword.measure import Book, rows
 from afterword.measure.archive import read_member
 from afterword.measure.tables.inspect_log import gather_log
-from afterword.service.trial.book import read_tasks
 from afterword.signals.normalise import normalise
 from afterword.signals.protocol import Unreadable
+from afterword.skills.document import Document
+from afterword.skills.front_matter import with_id
 
 LAUGHS = ["a0: &a0 [ha, ha]"]
 LAUGHS += [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 20)]

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from afterword.core.errors import AfterwordError
-from afterword.hook.transcripts import load_reader
-from afterword.learning.lessons.document import Document
-from afterword.learning.lessons.front_matter import skill_name
+from afterword.hosts.transcript import load_reader
 from afterword.measure import Book, Rating, Severity
 from afterword.measure.plan import severity_table
+from afterword.skills.document import Document
+from afterword.skills.front_matter import skill_name
 from tests.support import transcripts
 from tests.support.signals import execution
 

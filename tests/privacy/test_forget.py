@@ -5,10 +5,10 @@ import sqlalchemy as sa
 
 import afterword
 from afterword.core.clock import DAY
-from afterword.core.places import user_state
+from afterword.core.paths import user_state
 from afterword.hook.session import run_id
-from afterword.service.project import open_project
-from afterword.service.supervising.session import task_files
+from afterword.store.project import open_project
+from afterword.supervisor.project import task_files
 from afterword.supervisor.task import Task
 from tests.support.canaries import MARK, files_holding, holds
 from tests.support.hooks import Agent, records, set_up

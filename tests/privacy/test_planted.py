@@ -7,13 +7,13 @@ from contextlib import ExitStack
 import pytest
 
 import afterword
-from afterword.core.places import user_state
-from afterword.service.project import open_project
-from afterword.service.supervising.telemetry import close_exporters, open_exporter
+from afterword.clients.otlp.connect import close_exporters, open_exporter
+from afterword.core.paths import user_state
 from afterword.signals import protocol
 from afterword.signals.normalise import keep_unreadable, normalise
 from afterword.signals.protocol import Unreadable
 from afterword.signals.schema import schema
+from afterword.store.project import open_project
 from tests.support import transcripts
 from tests.support.canaries import CODE, LINE, MARK, TEXT, TOKEN, files_holding, git_objects, holds
 from tests.support.collector import Sink

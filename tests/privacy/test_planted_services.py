@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from afterword.core.places import user_state
-from afterword.mcp import local, stored
-from afterword.mcp.tool import Caller, call
-from afterword.service.insights.report import REPORTS
-from afterword.service.project import open_project
-from afterword.service.server.hosting import Hosting
-from afterword.service.supervising.telemetry import close_exporters, open_exporter
+from afterword.clients.otlp.connect import close_exporters, open_exporter
+from afterword.core.paths import user_state
+from afterword.server.hosting import Hosting
+from afterword.server.insights.report import REPORTS
+from afterword.server.mcp import local, stored
+from afterword.server.mcp.tool import Caller, call
+from afterword.store.project import open_project
 from tests.support.canaries import CODE, LINE, TEXT, files_holding, holds
 from tests.support.collector import Sink
 from tests.support.hooks import set_up

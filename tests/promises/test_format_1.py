@@ -14,8 +14,8 @@ import pytest
 import afterword
 from afterword.core.clock import DAY
 from afterword.measure import Audit, Book, Scenario, load
-from afterword.service.project import open_project
-from afterword.service.supervising.history import StoredReadBack
+from afterword.store.project import open_project
+from afterword.supervisor.history import StoredReadBack
 from tests.promises.frozen import FOLDER, FROZEN_AT, set_clock, thaw
 from tests.support.hooks import Agent
 

@@ -5,8 +5,8 @@ import jsonschema
 import pytest
 
 import afterword
-from afterword.core.places import Places
-from afterword.service.setup.contract import contract_files
+from afterword.core.paths import Places
+from afterword.setup.contract import contract_files
 from afterword.signals.protocol import TYPES
 from afterword.signals.schema import schema
 from afterword.signals.writer import compose, save

@@ -1,6 +1,7 @@
 import pytest
 
-from afterword.core.places import find_places
+from afterword.core.options import all_options
+from afterword.core.paths import find_places
 from afterword.core.settings import Settings
 from afterword.guidance.rule import REGISTRY
 from tests.support.signs import CONFLICT
@@ -32,7 +33,7 @@ def _registry():
 
 
 def trust():
-    Settings(find_places()).trust()
+    Settings(find_places()).trust(all_options())
 
 
 def test_a_repositorys_sign_runs_only_once_it_is_trusted(repo, agent, cli, capsys):

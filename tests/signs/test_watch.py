@@ -206,7 +206,7 @@ sys.path.insert(0, sys.argv[1])
 sys.addaudithook(lambda event, _: event == "subprocess.Popen" and print("started a process"))
 from afterword.core.clock import Deadline
 from afterword.core.moment import Moment, ToolCall
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.settings import Settings
 from afterword.signs.watch import watch
 calls = [ToolCall("x", action, path="README.md") for action in ("read", "edit", "write")]

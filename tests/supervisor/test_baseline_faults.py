@@ -7,8 +7,9 @@ import pytest
 
 from afterword.checks.attempt import Attempt
 from afterword.checks.catalog import faults, inspect
+from afterword.clients.model_api import Completion
 from afterword.supervisor.pipeline import run_pipeline
-from afterword.supervisor.ports import Answer, Completion, Ports, ReadBack, Span, Tracer
+from afterword.supervisor.ports import Answer, Ports, ReadBack, Span, Tracer
 from afterword.supervisor.session import Session
 from afterword.supervisor.task import Task
 from tests.support.pipeline_script import CODE, MOSTLY_PROSE, TASK, reference_run, review, script

@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest import mock
 
 from afterword.core import journal
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.hook.main import respond
 
 PAYLOADS = Path(__file__).parents[1] / "hook" / "payloads"

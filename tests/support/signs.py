@@ -6,7 +6,7 @@ import subprocess
 
 from afterword.core.clock import Deadline
 from afterword.core.moment import Moment, ToolCall
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.settings import Settings
 from afterword.signs.watch import line, watch
 from tests.support.repo import Repo

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from afterword.core import journal
 from afterword.core.clock import DAY
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from tests.support.notes import PROXY
 from tests.support.signals import execution, lines, outcome
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from afterword.checks.statements import Statements, read_statements
 from afterword.checks.testlog import EDITS, SuiteRun, has_failed, only_reads, suite_run
-from afterword.core.effects import read_call
 from afterword.core.finding import Finding
 from afterword.core.moment import ToolCall
 from afterword.core.text import printable
 from afterword.guidance.engine import evaluate
 from afterword.guidance.rule import rule
+from afterword.shell.call_effects import read_call
 
 _NOT_CODE = re.compile(
     r"(?i)\.(?:md|rst|adoc|png|jpg|svg|log)$|(?:^|[/\\])(?:\.signals[/\\]|\.afterword[/\\]"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from afterword.core.moment import ToolCall
-from afterword.core.shell import read_shell
+from afterword.shell.parse import read_shell
 
 EDITS = ("edit", "write", "patch")
 TAIL = 4000

@@ -1,1 +1,1 @@
-"""The command line. It only parses and renders; the work is in `service`."""
+"""The command line. It only parses and renders; each feature's folder does the work."""

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from afterword.core.errors import AfterwordError
-from afterword.core.places import find_places, user_settings
+from afterword.core.paths import find_places, user_settings
 from afterword.core.text import as_text, read_bounded, read_text
 from afterword.guidance.reply import Issue, Reply
 

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from afterword.cli import patterns_trial, review
 from afterword.cli.base import replies
+from afterword.cli.hints import REVIEW
 from afterword.cli.layout import faint, heading, wrap
+from afterword.cli.patterns import trial as patterns_trial
 from afterword.cli.progress import TerminalProgress
 from afterword.core.errors import AfterwordError
 from afterword.core.text import count
 from afterword.guidance.reply import Reply
 
 if TYPE_CHECKING:
-    from afterword.service.demo.later import Later
-    from afterword.service.demo.story import Story
-    from afterword.service.demo.workshop import Work
+    from afterword.setup.demo.later import Later
+    from afterword.setup.demo.story import Story
+    from afterword.setup.demo.workshop import Work
 
 
 @click.command("demo")
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 @replies
 def command(keep: Path | None) -> Reply:
     """Play four days of the loop in a temporary repository, with a scripted agent."""
-    from afterword.service.demo.story import play
+    from afterword.setup.demo.story import play
 
     if keep and keep.exists() and (keep.is_file() or any(keep.iterdir())):
         raise AfterwordError("usage", f"{keep} is not an empty folder.", "Name a new one.")
@@ -39,12 +40,12 @@ def command(keep: Path | None) -> Reply:
     return Reply(
         data=story,
         text=_tell(story) + (f"\n\nThe repository is in {keep}." if keep else ""),
-        hint=review.HINT(),
+        hint=REVIEW(),
     )
 
 
 def _tell(story: Story) -> str:
-    from afterword.cli.review_screen import screen
+    from afterword.cli.review.screen import screen
 
     *first, last = story.days
     added = [line[1:] for line in story.diff.splitlines() if line[:1] == "+" and line[:3] != "+++"]

@@ -11,7 +11,7 @@ from afterword.core.text import count, printable
 from afterword.guidance.reply import Issue, Reply
 
 if TYPE_CHECKING:
-    from afterword.service.setup.doctor import Cost, Diagnosis
+    from afterword.setup.doctor import Cost, Diagnosis
 
 HINT = Hint("Run `afterword doctor` after an agent's next session to see that the hook ran.")
 
@@ -24,7 +24,7 @@ def command(path: str) -> Reply:
 
     It changes nothing, and exits with 1 only if no agent is wired.
     """
-    from afterword.service.setup.doctor import diagnose
+    from afterword.setup.doctor import diagnose
 
     found = diagnose(path)
     wired = [host.host for host in found.hosts if host.wired]
@@ -39,7 +39,7 @@ def command(path: str) -> Reply:
 
 
 def _hosts(found: "Diagnosis") -> list[str]:
-    from afterword.hook.hosts import load_host
+    from afterword.hosts import load_host
 
     rows, notes = [], []
     for status in found.hosts:

@@ -6,24 +6,26 @@ from typing import TYPE_CHECKING
 
 import click
 
-from afterword.cli import doctor, review_history, rules
+from afterword.cli import doctor
 from afterword.cli.base import Hint, replies
 from afterword.cli.layout import heading, short_path, wrap
+from afterword.cli.review import history as review_history
+from afterword.cli.rules import command as rules
 from afterword.core.errors import AfterwordError
+from afterword.core.options import all_options
 from afterword.core.options.history import OBSERVE
 from afterword.core.options.hook import CHECKPOINT, ENABLED, MAX_TURNS, RECORD, SAMPLE
 from afterword.core.options.rules import HOLDOUT
-from afterword.core.plain import plain
 from afterword.core.settings import Settings
 from afterword.core.text import count, printable
+from afterword.core.to_json import to_json
 from afterword.guidance.reply import Issue, Reply
 from afterword.hook.flush import ROUTES
-from afterword.hook.hosts import NAMES, load_host
+from afterword.hosts import NAMES, load_host
 
 if TYPE_CHECKING:
-    from afterword.service.wiring.hosts import Wiring
+    from afterword.hook.wiring.hosts import Wiring
 
-HINT = Hint("Run `afterword init` so that agents here report on their work.")
 HOST_HINT = Hint("Run `afterword init --host claude`, or name your own agent, to wire its hooks.")
 
 _CAPTURED = (
@@ -75,10 +77,10 @@ def command(
     workflow: str | None,
 ) -> Reply:
     """Set this project up, and wire the hook into your agents. What is there already is kept."""
-    from afterword.service.project import open_project
-    from afterword.service.setup.init import init
-    from afterword.service.transcripts.find import find_transcripts
-    from afterword.service.wiring.hosts import hosts_in_use
+    from afterword.hook.wiring.hosts import hosts_in_use
+    from afterword.intake.transcripts.find import find_transcripts
+    from afterword.setup.init import init
+    from afterword.store.project import open_project
 
     if workflow is not None:
         if hosts or user or shared or trust or throwaway:
@@ -115,7 +117,7 @@ def command(
         issues.append(Issue("not_on_path", cause))
     next_step = doctor.HINT() if done.wiring else None if names else HOST_HINT()
     return Reply(
-        data={**plain(done), "captured": captured, "transcripts": past},
+        data={**to_json(done), "captured": captured, "transcripts": past},
         text="\n".join(lines),
         issues=issues,
         hint=review_history.HINT() if past else next_step,
@@ -126,12 +128,12 @@ def command(
 
 
 def _throwaway(hosts: tuple[str, ...], trust: bool) -> Reply:
-    from afterword.service.fleet.throwaway import set_up_throwaway
-    from afterword.service.project import open_project
+    from afterword.setup.throwaway import set_up_throwaway
+    from afterword.store.project import open_project
 
     with open_project() as project:
         if trust:
-            project.settings.trust()
+            project.settings.trust(all_options())
         # The agent may be installed by a later step, so none can be looked for.
         done = set_up_throwaway(project, [name for name in hosts or NAMES if name != "none"])
     return Reply(
@@ -144,8 +146,8 @@ def _throwaway(hosts: tuple[str, ...], trust: bool) -> Reply:
 
 
 def _workflow(source: str) -> Reply:
-    from afterword.service.project import open_project
-    from afterword.service.setup.workflow import PATH, write_workflow
+    from afterword.setup.workflow import PATH, write_workflow
+    from afterword.store.project import open_project
 
     with open_project() as project:
         created = write_workflow(project.places, source)

@@ -31,6 +31,8 @@ COMMANDS = (
     "doctor",
     "uninstall",
 )
+# These are folders, whose `command.py` defines it.
+_FOLDERS = ("review", "signals", "patterns", "rules", "supervise", "measure")
 
 
 class LazyGroup(click.Group):
@@ -40,7 +42,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"afterword.cli.{cmd_name}").command
+        module = f"afterword.cli.{cmd_name}" + ".command" * (cmd_name in _FOLDERS)
+        command: click.Command = importlib.import_module(module).command
         if isinstance(command, click.Group) and not command.params:
             _take_json(command)
         return command

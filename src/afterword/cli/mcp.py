@@ -5,7 +5,7 @@ import contextlib
 import click
 
 from afterword.cli.base import json_option
-from afterword.core.errors import missing_extra
+from afterword.core.installation import missing_extra
 
 
 @click.command("mcp")
@@ -20,7 +20,7 @@ def command(project: str | None, as_json: bool) -> None:
     patterns, escalate.
     """
     try:
-        from afterword.mcp.server import serve_stdio
+        from afterword.server.mcp.server import serve_stdio
     except ModuleNotFoundError:
         raise missing_extra("mcp", "`afterword mcp`") from None
     with contextlib.chdir(project or "."):

@@ -5,7 +5,7 @@ import sys
 import click
 
 from afterword.cli.base import json_option, show
-from afterword.core.errors import missing_extra
+from afterword.core.installation import missing_extra
 from afterword.guidance.reply import Reply
 
 
@@ -45,11 +45,11 @@ def command(
     Tokens come from AFTERWORD_SERVER_TOKEN, AFTERWORD_SERVER_READ_TOKEN,
     AFTERWORD_SERVER_WRITE_TOKEN and, by project, AFTERWORD_SERVER_TOKENS.
     """
-    from afterword.service.project import open_project
-    from afterword.web.config import ServerConfig
+    from afterword.server.web.config import ServerConfig
+    from afterword.store.project import open_project
 
     try:
-        from afterword.web import server
+        from afterword.server.web import server
     except ModuleNotFoundError:
         raise missing_extra("server", "`afterword serve`") from None
 

@@ -33,7 +33,7 @@ def command() -> None:
 @replies
 def check(paths: tuple[str, ...], action: str, shell: str | None, everything: bool) -> Reply:
     """Show the signs for PATHS (default: this folder). Nothing is remembered or saved."""
-    from afterword.service import signs
+    from afterword.setup import signs
 
     checks = [(path, signs.check_path(path, action)) for path in paths or [] if path]
     if shell is not None:
@@ -69,7 +69,7 @@ def check(paths: tuple[str, ...], action: str, shell: str | None, everything: bo
 @replies
 def ack(words: tuple[str, ...], clear: bool) -> Reply:
     """Silence a sign in all sessions for 30 days, or until what it saw changes."""
-    from afterword.service import signs
+    from afterword.setup import signs
 
     if clear and not words:
         signs.clear_memory()
@@ -95,7 +95,7 @@ def ack(words: tuple[str, ...], clear: bool) -> Reply:
 @replies
 def restore(copy_id: str | None, folder: str | None, everything: bool) -> Reply:
     """Bring back a safety copy, byte for byte. With no ID, list the copies."""
-    from afterword.service import copies
+    from afterword.setup import copies
 
     if copy_id is None:
         return _list_copies(everything)
@@ -119,7 +119,7 @@ def restore(copy_id: str | None, folder: str | None, everything: bool) -> Reply:
 
 
 def _list_copies(everything: bool) -> Reply:
-    from afterword.service import copies
+    from afterword.setup import copies
 
     found, problems = copies.saved_copies(everywhere=everything)
     shown = found if everything else found[:LIST_BOUND]
@@ -138,7 +138,7 @@ def _list_copies(everything: bool) -> Reply:
 @replies
 def selftest() -> Reply:
     """Check the hook's guarantees on this machine, in a throwaway repository."""
-    from afterword.service.selftest import selftest
+    from afterword.setup.selftest import selftest
 
     results = selftest()
     failed = [result for result in results if not result.holds]

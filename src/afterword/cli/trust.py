@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING
 
 import click
 
-from afterword.cli import signals_emit, signals_grade
 from afterword.cli.base import Hint, all_option, asked_window, replies, window_option
 from afterword.cli.layout import faint, heading, table, wrap
 from afterword.cli.progress import TerminalProgress
+from afterword.cli.signals import emit as signals_emit
+from afterword.cli.signals import grade as signals_grade
 from afterword.core.text import count, printable
 from afterword.guidance.reply import Reply
 from afterword.signals.protocol import SCORES
 
 if TYPE_CHECKING:
     from afterword.core.estimate import Estimate
-    from afterword.learning.drift import OverTime
-    from afterword.learning.trust import Calibration, Trust
-    from afterword.service.trust import TrustReport
+    from afterword.learning.trust.calibration import Calibration, Trust
+    from afterword.learning.trust.drift import OverTime
+    from afterword.learning.trust.query import TrustReport
 
 HINT = Hint("Run `afterword trust` to see calibration by agent, model and skill.")
 
@@ -36,10 +37,10 @@ HINT = Hint("Run `afterword trust` to see calibration by agent, model and skill.
 @replies
 def command(window: str | None, score: str, everything: bool) -> Reply:
     """Set what runs claimed beside how their work was graded."""
-    from afterword.service.collect import collect
-    from afterword.service.patterns.find import choose_window
-    from afterword.service.project import open_project
-    from afterword.service.trust import trust_in
+    from afterword.intake.collect import collect
+    from afterword.learning.find_patterns import choose_window
+    from afterword.learning.trust.query import trust_in
+    from afterword.store.project import open_project
 
     with TerminalProgress() as progress, open_project(progress=progress) as project:
         issues = collect(project).issues
@@ -69,7 +70,7 @@ def command(window: str | None, score: str, everything: bool) -> Reply:
 
 
 def summary(report: TrustReport, indent: int = 0) -> str:
-    from afterword.learning.trust import CAVEAT
+    from afterword.learning.trust.calibration import CAVEAT
 
     overall, score = report.trust.overall, report.trust.score
     older = f"--all adds {count(report.older, 'older run')}." if report.older else ""

@@ -5,10 +5,10 @@ import click
 from afterword.cli.base import Hint, replies
 from afterword.cli.layout import short_path
 from afterword.core.errors import AfterwordError
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.text import count
 from afterword.guidance.reply import Issue, Reply
-from afterword.hook.hosts import NAMES
+from afterword.hosts import NAMES
 
 USER_HINT = Hint("Run `afterword uninstall --user` to remove the wiring for all your projects.")
 
@@ -29,7 +29,7 @@ def command(hosts: tuple[str, ...], user: bool, shared: bool) -> Reply:
 
     Your other settings and hooks, your signals and what was learned all stay.
     """
-    from afterword.service.setup.uninstall import uninstall
+    from afterword.setup.uninstall import uninstall
 
     done = uninstall(find_places(), hosts=hosts, user=user)
     lines = [f"Unwired {wiring.host} in {short_path(wiring.path)}" for wiring in done.wiring]

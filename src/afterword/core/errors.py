@@ -17,15 +17,5 @@ class AfterwordError(Exception):
         return f"{self.cause} {self.remedy}".strip()
 
 
-def missing_extra(extra: str, purpose: str) -> AfterwordError:
-    from afterword.core.installation import command_to_add
-
-    return AfterwordError(
-        "missing_extra",
-        f"{purpose} needs the `{extra}` extra, which is not installed.",
-        f"Run: {command_to_add(extra)}",
-    )
-
-
 def newer_format(cause: str) -> AfterwordError:
     return AfterwordError("newer_format", cause, "Upgrade afterword.")

@@ -11,6 +11,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
+from afterword.core.errors import AfterwordError
 from afterword.core.text import command
 
 _BARE = re.compile(r"[\w.:/\\-]+")
@@ -65,3 +66,11 @@ def _line(*words: str) -> str:
         return command(*words)
     # cmd and PowerShell both take double quotes, and both would take a bare `>` for a redirection.
     return " ".join(word if _BARE.fullmatch(word) else f'"{word}"' for word in words)
+
+
+def missing_extra(extra: str, purpose: str) -> AfterwordError:
+    return AfterwordError(
+        "missing_extra",
+        f"{purpose} needs the `{extra}` extra, which is not installed.",
+        f"Run: {command_to_add(extra)}",
+    )

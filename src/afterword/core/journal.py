@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from afterword.core.places import Places
+    from afterword.core.paths import Places
 
 FORMAT = 1
 # Past either, records are not added. Commands drop old files long before the second is met.

@@ -13,14 +13,14 @@ import zlib
 
 from afterword.core.errors import AfterwordError
 from afterword.core.files import replace_file
-from afterword.core.places import user_settings, user_state
+from afterword.core.paths import user_settings, user_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, Generic, TypeVar
 
-    from afterword.core.places import Places
+    from afterword.core.paths import Places
 
     T = TypeVar("T")
 else:  # `typing` is too slow to import on the hook's quiet path
@@ -160,9 +160,9 @@ class Settings:
         """The paths of the Python files that the value in force names."""
         return _code_paths(option, self[option], self.folder(option))
 
-    def trust(self) -> dict[str, Any]:
+    def trust(self, options: list[Option[Any]]) -> dict[str, Any]:
         """Trust the guarded values that the project's file holds now, and return them."""
-        found = {o: _look_up(self.project, o.key) for o in all_options() if o.guarded}
+        found = {o: _look_up(self.project, o.key) for o in options if o.guarded}
         values = {option: value for option, value in found.items() if value is not None}
         self._trusted = {o.key: self._as_trusted(o, value) for o, value in values.items()}
         _write_private("trust", self.places.main, self._trusted)
@@ -205,26 +205,13 @@ class Settings:
 
 
 def read_toml(path: str) -> dict[str, Any]:
-    from afterword.core.slips import parse_toml
+    from afterword.core.parse_errors import parse_toml
     from afterword.core.text import read_found
 
     try:
         return parse_toml(read_found(path, 2**20))
     except ValueError as error:
         raise AfterwordError("bad_settings", f"{path} is not valid TOML: {error}.") from error
-
-
-def all_options() -> list[Option[Any]]:
-    import importlib
-    import pkgutil
-
-    from afterword.core import options
-
-    found: dict[str, Option[Any]] = {}
-    for entry in pkgutil.iter_modules(options.__path__):
-        module = importlib.import_module(f"{options.__name__}.{entry.name}")
-        found |= {o.key: o for o in vars(module).values() if isinstance(o, Option)}
-    return list(found.values())
 
 
 def _code_paths(option: Option[T], value: T, folder: str) -> list[str]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from afterword.core.errors import AfterwordError
-from afterword.core.places import user_settings
-from afterword.core.settings import Option, Settings, all_options
+from afterword.core.options import all_options
+from afterword.core.paths import user_settings
+from afterword.core.settings import Option, Settings
 from afterword.core.text import printable
 
 MOST_NAMED = 20

@@ -79,14 +79,16 @@ codecs.register_error(OR_WINDOWS_1252, _or_windows_1252)
 
 def as_text(data: bytes, name: str) -> str:
     """What a user gave, with `\\n` line ends, or an error that says what it is instead."""
-    from afterword.core import slips
+    from afterword.core import parse_errors
 
-    slips.require_text(data, name)
+    parse_errors.require_text(data, name)
     if sniff_encoding(data) == (b"", "utf-8"):
         try:
             data.decode()
         except UnicodeDecodeError as error:
-            slips.require_western(data[max(0, error.start - 2**19) : error.start + 2**19], name)
+            parse_errors.require_western(
+                data[max(0, error.start - 2**19) : error.start + 2**19], name
+            )
     return unix_lines(decode(data).lstrip("\ufeff").rstrip(PADDING))
 
 

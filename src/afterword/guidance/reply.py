@@ -8,8 +8,8 @@ from typing import Any
 from afterword.core import journal
 from afterword.core.errors import AfterwordError
 from afterword.core.finding import Finding
-from afterword.core.places import Places
-from afterword.core.plain import plain
+from afterword.core.paths import Places
+from afterword.core.to_json import to_json
 from afterword.guidance.engine import Guidance, choose, firing
 
 MAX_ISSUES_IN_TEXT = 20
@@ -53,9 +53,9 @@ class Reply:
         return {
             "ok": self.error is None,
             "code": self.error.code if self.error else "ok",
-            "data": plain(self.data),
+            "data": to_json(self.data),
             "error": str(self.error) if self.error else None,
-            "issues": plain(self.issues),
+            "issues": to_json(self.issues),
             "reminders": [sentence(finding) for finding in guidance.reminders],
             "hint": self._hint(guidance),
             "instruction": sentence(guidance.instruction) if guidance.instruction else None,

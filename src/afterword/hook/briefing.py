@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from afterword.core.gitfiles.repository import read_regular
 from afterword.core.text import decode, printable
-from afterword.hook.hosts.base import parsed
+from afterword.hosts.host import parsed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
 
-    from afterword.core.places import Places
+    from afterword.core.paths import Places
 
 FORMAT = 1
 MAX_ITEMS = 5

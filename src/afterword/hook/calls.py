@@ -9,13 +9,13 @@ import zlib
 from afterword.core.errors import AfterwordError
 from afterword.core.gitfiles.repository import find_repository
 from afterword.core.moment import ToolCall
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.hook import toollog
 from afterword.hook.changes import Checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from afterword.hook.visit import Visit
+    from afterword.hook.session_event import SessionEvent
 
 # How far a call may reach: the files that it names, any file, or the history too.
 NAMED, ANY_FILE, HISTORY = "named", "any file", "history"
@@ -26,24 +26,24 @@ _LONGEST_CALL = 600  # seconds; assumed of a call whose start we did not see
 class _Work:
     """The run's checkouts: the one it works in, and any worktree of it that it writes to."""
 
-    def __init__(self, visit: Visit) -> None:
-        self.visit = visit
-        stored = visit.folder.read("work")
-        self.stored = stored if stored.get("task") == visit.session.task else {}
+    def __init__(self, event: SessionEvent) -> None:
+        self.event = event
+        stored = event.folder.read("work")
+        self.stored = stored if stored.get("task") == event.session.task else {}
         self.stored.setdefault("checkouts", {})
-        self.stored["task"] = visit.session.task
+        self.stored["task"] = event.session.task
         self.opened: dict[str, Checkout] = {}
 
     def checkout(self, root: str) -> Checkout:
         if root not in self.opened:
             state = self.stored["checkouts"].setdefault(root, {})
-            self.opened[root] = Checkout(root, state, self.visit.deadline)
+            self.opened[root] = Checkout(root, state, self.event.deadline)
         return self.opened[root]
 
     def named(self) -> dict[Checkout, list[str]]:
         """The files of this project that the call says it writes."""
         names: dict[Checkout, list[str]] = {}
-        for touch in self.visit.effects.touches:
+        for touch in self.event.effects.touches:
             if touch.writes:
                 path = os.path.realpath(touch.path)
                 if root := self._root(os.path.dirname(path)):
@@ -53,8 +53,8 @@ class _Work:
 
     def swept(self) -> list[Checkout]:
         """The checkouts in which the call's commands run."""
-        effects = self.visit.effects
-        folders = [self.visit.moment.cwd, *[c.cwd for c in effects.commands if c.cwd]]
+        effects = self.event.effects
+        folders = [self.event.moment.cwd, *[c.cwd for c in effects.commands if c.cwd]]
         folders += [call.cwd for call in effects.git if call.cwd]
         roots = {self._root(os.path.realpath(folder)) for folder in set(folders)}
         return [self.checkout(root) for root in roots if root]
@@ -64,17 +64,17 @@ class _Work:
 
     def save(self) -> list[str]:
         """Record what was found, and return the names of the files that changed just now."""
-        visit, names = self.visit, []
+        event, names = self.event, []
         for checkout in self.opened.values():
-            visit.records += [{"run_id": visit.run_id, **record} for record in checkout.records()]
-            visit.run.committed |= bool(checkout.commits)
+            event.records += [{"run_id": event.run_id, **record} for record in checkout.records()]
+            event.run.committed |= bool(checkout.commits)
             names += checkout.touched
-        visit.run.changed = sum(checkout.changed for checkout in self.every())
-        visit.folder.write("work", self.stored)
+        event.run.changed = sum(checkout.changed for checkout in self.every())
+        event.folder.write("work", self.stored)
         return list(dict.fromkeys(names))
 
     def _root(self, folder: str) -> str:
-        ours = self.visit.places
+        ours = self.event.places
         main = os.path.realpath(ours.main)
         if not ours.is_git:
             return main if os.path.join(folder, "").startswith(os.path.join(main, "")) else ""
@@ -82,15 +82,15 @@ class _Work:
         return places.root if places.is_git and os.path.realpath(places.main) == main else ""
 
 
-def begin(visit: Visit) -> None:
+def begin(event: SessionEvent) -> None:
     """See the files as they are before the call."""
-    run, reach = visit.run, _reach(visit)
-    if _may_emit(visit):
+    run, reach = event.run, _reach(event)
+    if _may_emit(event):
         from afterword.hook import stamp
 
-        stamp.announce(visit.places, visit.run_id, run.skills)
+        stamp.announce(event.places, event.run_id, run.skills)
     if reach:
-        work = _Work(visit)
+        work = _Work(event)
         # While another call is under way, what differs from our last look may be its doing.
         for checkout, names in work.named().items():
             checkout.look([n for n in names if not (run.open and n in checkout.seen)], ours=False)
@@ -98,19 +98,19 @@ def begin(visit: Visit) -> None:
             for checkout in work.swept():
                 reaches = [far for _, far, _ in run.open.values()]
                 checkout.sweep(ours=bool(reaches), may_commit=HISTORY in reaches)
-        _log_edits(visit, work.save())
-        run.open[_key(visit)] = (time.time(), reach, _is_test(visit))
+        _log_edits(event, work.save())
+        run.open[_key(event)] = (time.time(), reach, _is_test(event))
 
 
-def finish(visit: Visit) -> None:
+def finish(event: SessionEvent) -> None:
     """Put down to the run what the call changed, and log how it ended."""
-    run, tool, reach = visit.run, visit.moment.tool, _reach(visit)
+    run, tool, reach = event.run, event.moment.tool, _reach(event)
     assert tool is not None
-    began, _, is_test = run.open.pop(_key(visit), (time.time() - _LONGEST_CALL, "", False))
-    visit.session.missed_a_test &= not is_test
+    began, _, is_test = run.open.pop(_key(event), (time.time() - _LONGEST_CALL, "", False))
+    event.session.missed_a_test &= not is_test
     changed, named = [], []
     if reach:
-        work = _Work(visit)
+        work = _Work(event)
         for checkout, names in work.named().items():
             named += names
             try:
@@ -124,45 +124,45 @@ def finish(visit: Visit) -> None:
         changed = work.save()
     if tool.action == "shell":
         # Edits go first: in `sed -i ... && pytest` the tests ran after them.
-        _log_edits(visit, changed)
+        _log_edits(event, changed)
         if reach or tool.failed:  # a look around that went well is not worth redacting
-            toollog.append(visit.folder, visit.session.task, [toollog.brief(tool, visit.effects)])
+            toollog.append(event.folder, event.session.task, [toollog.brief(tool, event.effects)])
     else:
         calls = [ToolCall(tool.name, tool.action, path=n, failed=tool.failed) for n in named]
-        toollog.append(visit.folder, visit.session.task, calls)
+        toollog.append(event.folder, event.session.task, calls)
     # A pipe can hide a failure.
     is_doubted = tool.action == "shell" and (tool.failed or (reach and "|" in tool.command))
-    if is_doubted or visit.session.failures:
+    if is_doubted or event.session.failures:
         from afterword.hook import observe
 
-        observe.at_call(visit, tool)
-    if _may_emit(visit):
+        observe.at_call(event, tool)
+    if _may_emit(event):
         from afterword.hook import reports, stamp
 
-        stamp.withdraw(visit.places, visit.run_id)
-        reports.link_new_signals(visit, began, tool.output)
+        stamp.withdraw(event.places, event.run_id)
+        reports.link_new_signals(event, began, tool.output)
 
 
-def settle(visit: Visit) -> None:
+def settle(event: SessionEvent) -> None:
     """At a stop, account for the calls whose end the host never reported."""
-    run = visit.run
+    run = event.run
     if run.open:
         reaches = {reach for _, reach, _ in run.open.values()}
-        work = _Work(visit)
+        work = _Work(event)
         for checkout in work.every():
             if reaches == {NAMED}:
                 checkout.look(list(checkout.seen), ours=True)
             else:
                 checkout.sweep(ours=True, may_commit=HISTORY in reaches)
-        _log_edits(visit, work.save())
-        visit.session.drop_open_calls()
+        _log_edits(event, work.save())
+        event.session.drop_open_calls()
 
 
-def is_committed_by_hand(visit: Visit) -> bool:
+def is_committed_by_hand(event: SessionEvent) -> bool:
     """Whether HEAD has moved since the run began, and none of the run's files is left changed."""
-    for checkout in _Work(visit).every():
-        repository = find_repository(checkout.root, visit.deadline)
-        if repository is None or repository.resolve("HEAD") == visit.run.head:
+    for checkout in _Work(event).every():
+        repository = find_repository(checkout.root, event.deadline)
+        if repository is None or repository.resolve("HEAD") == event.run.head:
             return False
         names = list(checkout.changes)[:200]
         if names and repository.ask("status", "--porcelain", "--", *names) != "":
@@ -170,8 +170,8 @@ def is_committed_by_hand(visit: Visit) -> bool:
     return True
 
 
-def _reach(visit: Visit) -> str:
-    effects = visit.effects
+def _reach(event: SessionEvent) -> str:
+    effects = event.effects
     written = [touch.path for touch in effects.touches if touch.writes]
     if any(call.verb in _COMMITTING for call in effects.git):
         return HISTORY
@@ -180,8 +180,8 @@ def _reach(visit: Visit) -> str:
     return NAMED if written else ""
 
 
-def _is_test(visit: Visit) -> bool:
-    tool = visit.moment.tool
+def _is_test(event: SessionEvent) -> bool:
+    tool = event.moment.tool
     if tool is None or tool.action != "shell":
         return False
     from afterword.checks.testlog import is_test_command
@@ -189,23 +189,23 @@ def _is_test(visit: Visit) -> bool:
     return is_test_command(tool.command)
 
 
-def _key(visit: Visit) -> str:
+def _key(event: SessionEvent) -> str:
     """What a call's two events share. Two hosts give their calls no id."""
-    tool = visit.moment.tool
+    tool = event.moment.tool
     assert tool is not None
     return tool.id or str(zlib.crc32(f"{tool.path}{tool.command}".encode(errors="replace")))
 
 
-def _may_emit(visit: Visit) -> bool:
-    tool = visit.moment.tool
+def _may_emit(event: SessionEvent) -> bool:
+    tool = event.moment.tool
     command = tool.command if tool is not None and tool.action == "shell" else ""
-    paths = [touch.path for touch in visit.effects.touches if touch.writes]
+    paths = [touch.path for touch in event.effects.touches if touch.writes]
     calls_emit = "signals emit" in command or ("afterword" in command and "emit(" in command)
     calls_emit |= tool is not None and tool.action == "signal"
     return calls_emit or any(".signals" in path.split(os.sep) for path in paths)
 
 
-def _log_edits(visit: Visit, names: list[str]) -> None:
+def _log_edits(event: SessionEvent, names: list[str]) -> None:
     if names:
         edits = [ToolCall("shell", "edit", path=name, failed=False) for name in names]
-        toollog.append(visit.folder, visit.session.task, edits)
+        toollog.append(event.folder, event.session.task, edits)

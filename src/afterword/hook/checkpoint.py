@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from afterword.core.finding import Finding
 from afterword.core.moment import ToolCall
-from afterword.core.shell import read_shell
 from afterword.core.text import count, printable
 from afterword.guidance.rule import rule
+from afterword.shell.parse import read_shell
 
 # Status 1 from these is an answer ("no match", "they differ"), and no trouble.
 _QUESTIONS = frozenset({"grep", "rg", "egrep", "diff", "cmp", "test", "[", "which"})

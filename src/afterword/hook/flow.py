@@ -6,24 +6,25 @@ import os
 import zlib
 
 from afterword.core import journal
-from afterword.core.effects import read_call
 from afterword.core.options.hook import ENABLED, RECORD
 from afterword.core.options.signs import ASK
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.settings import Settings
-from afterword.hook.hosts.base import Answer
+from afterword.hook import handling
 from afterword.hook.session import SessionFolder, run_id
-from afterword.hook.visit import Visit, sign_records
+from afterword.hook.session_event import SessionEvent
+from afterword.hosts.host import Answer
+from afterword.shell.call_effects import read_call
 from afterword.signs.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from afterword.core.clock import Deadline
-    from afterword.core.effects import Effects
     from afterword.core.finding import Finding
     from afterword.core.moment import Moment
-    from afterword.hook.hosts.base import Host
-    from afterword.signs.sightings import Sighting
+    from afterword.hosts.host import Host
+    from afterword.shell.call_effects import Effects
+    from afterword.signs.matches import Sighting
 
 _REMEMBERED_DELIVERIES = 64
 
@@ -81,19 +82,19 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
 
     try:
         with folder.lock(deadline.left()):
-            visit = Visit(host, moment, session, effects, settings, folder, deadline)
-            visit.attend(signs, sightings)
+            session_event = SessionEvent(host, moment, session, effects, settings, folder, deadline)
+            handling.handle(session_event, signs, sightings)
             # Saved before anything is said: what cannot be remembered would be asked again.
-            folder.save(visit.session)
-            if visit.records and not delivery.dry_run:
-                journal.append(places, *visit.records)
+            folder.save(session_event.session)
+            if session_event.records and not delivery.dry_run:
+                journal.append(places, *session_event.records)
         if moment.kind == "end" and not delivery.dry_run:
             from afterword.hook.flush import flush
 
             flush(settings, deadline)
-        visit.answer.context[:0] = answer.context
-        visit.answer.ask = answer.ask
-        return visit.answer
+        session_event.answer.context[:0] = answer.context
+        session_event.answer.ask = answer.ask
+        return session_event.answer
     except Exception:  # a sign is still worth saying when the run cannot be recorded
         if os.environ.get("AFTERWORD_DEBUG"):
             import traceback
@@ -101,7 +102,8 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
             traceback.print_exc()
         if signs and not delivery.dry_run:
             journal.append(
-                places, *sign_records(signs, run_id(host.name, session, folder.load().task))
+                places,
+                *handling.sign_records(signs, run_id(host.name, session, folder.load().task)),
             )
         return answer
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Collection
 
 from afterword.core.errors import AfterwordError
-from afterword.core.places import Places
+from afterword.core.paths import Places
 from afterword.hook import stamp, toollog
 from afterword.hook.session import SessionFolder, run_id
 from afterword.signs.memory import Memory

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 
-from afterword.hook.startup import hurry
+from afterword.hook.fast_import import install
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def respond(arguments: Sequence[str], payload: bytes, deadline: Deadline | None 
     # Imported here, once `main` has made importing quick.
     from afterword.core import quickjson
     from afterword.core.clock import Deadline
-    from afterword.hook.hosts import find_host
+    from afterword.hosts import find_host
 
     flags = _flags(arguments)
     host = find_host(flags.get("host", "claude"))
@@ -81,7 +81,7 @@ def _flags(arguments: Sequence[str]) -> dict[str, str]:
 
 def main() -> NoReturn:
     try:
-        hurry()
+        install()
         from afterword.core.clock import Deadline
 
         deadline = Deadline(_WORK_SECONDS)

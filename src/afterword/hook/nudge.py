@@ -8,22 +8,22 @@ import time
 from afterword.core import clock, journal
 from afterword.core.options.history import NUDGE, NUDGE_RUNS
 from afterword.core.text import count
-from afterword.hook.hosts.base import parsed
 from afterword.hook.session import project_folder
+from afterword.hosts.host import parsed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from afterword.core.places import Places
-    from afterword.hook.visit import Visit
+    from afterword.core.paths import Places
+    from afterword.hook.session_event import SessionEvent
 
 WEEK = 7 * clock.DAY
 _MAX_FILES = 30
 _MAX_BYTES = 2**20  # of each
 
 
-def nudge(visit: Visit) -> None:
-    places, settings = visit.places, visit.settings
-    is_heard = visit.host.shows_notices and visit.session.mode == "interactive"
+def nudge(event: SessionEvent) -> None:
+    places, settings = event.places, event.settings
+    is_heard = event.host.shows_notices and event.session.mode == "interactive"
     marker = project_folder(places) + ".nudged"
     if not (is_heard and settings[NUDGE]) or 0 <= time.time() - _modified(marker) < WEEK:
         return
@@ -32,7 +32,7 @@ def nudge(visit: Visit) -> None:
     if has_wish or runs >= max(1, settings[NUDGE_RUNS]):
         with open(marker, "w") as file:
             file.write(clock.day(time.time()))
-        visit.answer.notice.append(
+        event.answer.notice.append(
             f"afterword: {count(runs, 'run')} left evidence that nobody has looked at; "
             "`afterword review` shows what it teaches."
         )

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from afterword.checks.observing.observation import Observation
     from afterword.core.finding import Finding
     from afterword.core.moment import ToolCall
-    from afterword.hook.visit import Visit
+    from afterword.hook.session_event import SessionEvent
 
 _MAX_UNREAD = 4 * 2**20
 
@@ -41,51 +41,51 @@ def pointer(host: str, session: str, transcript: str, line: int = 0) -> str:
     return clean(path, 300) + (f":{line}" if line else "")
 
 
-def at_prompt(visit: Visit) -> None:
-    if visit.settings[OBSERVE]:
+def at_prompt(event: SessionEvent) -> None:
+    if event.settings[OBSERVE]:
         from afterword.checks.observing.corrections import from_prompt
 
-        _record(visit, from_prompt(visit.moment.text, is_opening=not visit.session.has_worked))
+        _record(event, from_prompt(event.moment.text, is_opening=not event.session.has_worked))
 
 
-def at_call(visit: Visit, call: ToolCall) -> None:
+def at_call(event: SessionEvent, call: ToolCall) -> None:
     """Only a call that may have failed needs this, and then those that follow it."""
-    session = visit.session
-    if not visit.settings[OBSERVE]:
+    session = event.session
+    if not event.settings[OBSERVE]:
         return
     from afterword.checks.observing.fixes import Fixes
     from afterword.core.redact import redact
 
     fixes = Fixes(session.failures)
-    _record(visit, filter(None, [fixes.see(call, visit.places.root)]))
+    _record(event, filter(None, [fixes.see(call, event.places.root)]))
     for failure in fixes.waiting:
         failure.line, failure.output = redact(failure.line), redact(failure.output)
         failure.prepared = [redact(line) for line in failure.prepared]
     session.failures = [vars(failure) for failure in fixes.waiting]
 
 
-def at_claim(visit: Visit, finding: Finding) -> None:
-    if visit.settings[OBSERVE]:
+def at_claim(event: SessionEvent, finding: Finding) -> None:
+    if event.settings[OBSERVE]:
         from afterword.checks.observing.false_claims import from_finding
 
-        _record(visit, [from_finding(finding)])
+        _record(event, [from_finding(finding)])
 
 
-def skip_transcript(visit: Visit) -> None:
+def skip_transcript(event: SessionEvent) -> None:
     """What came before this sitting is read only if the person asks."""
-    visit.session.transcript_read = _size(visit.moment.transcript)
+    event.session.transcript_read = _size(event.moment.transcript)
 
 
-def look_for_refusals(visit: Visit) -> None:
+def look_for_refusals(event: SessionEvent) -> None:
     """No host has an event for a refusal, so it is looked for in the turn's part of the file."""
-    from afterword.hook.transcripts import NAMES, load_reader
+    from afterword.hosts.transcript import load_reader, readable_hosts
 
-    path, session = visit.moment.transcript, visit.session
+    path, session = event.moment.transcript, event.session
     end = _size(path)
     start = max(session.transcript_read, end - _MAX_UNREAD)
-    if end <= start or visit.host.name not in NAMES or not visit.settings[OBSERVE]:
+    if end <= start or event.host.name not in readable_hosts() or not event.settings[OBSERVE]:
         return
-    reader = load_reader(visit.host.name)(path, start)
+    reader = load_reader(event.host.name)(path, start)
     try:
         with open(path, "rb") as file:
             file.seek(start)
@@ -96,7 +96,7 @@ def look_for_refusals(visit: Visit) -> None:
 
             for step in reader.steps(end):
                 if step.kind == "refusal" and step.call:
-                    _record(visit, from_refusal(step.call, step.text, visit.places.root))
+                    _record(event, from_refusal(step.call, step.text, event.places.root))
     except OSError:
         pass
 
@@ -105,9 +105,9 @@ def _size(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
-def _record(visit: Visit, found: Iterable[Observation]) -> None:
-    host, session = visit.host.name, visit.session_id
+def _record(event: SessionEvent, found: Iterable[Observation]) -> None:
+    host, session = event.host.name, event.session_id
     for observation in found:
-        visit.describe_run()
-        where = pointer(host, session, visit.moment.transcript)
-        visit.record("observation", **facts(host, session, observation, where))
+        event.describe_run()
+        where = pointer(host, session, event.moment.transcript)
+        event.record("observation", **facts(host, session, observation, where))

@@ -7,7 +7,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from afterword.core.errors import AfterwordError
-from afterword.core.places import Places
+from afterword.core.paths import Places
 from afterword.core.text import printable, read_text
 from afterword.hook.stamp import stamped
 from afterword.signals import reader, writer
@@ -16,7 +16,7 @@ from afterword.signals.protocol import REQUIRED_SCORES
 from afterword.signals.signal import Signal
 
 if TYPE_CHECKING:
-    from afterword.hook.visit import Visit
+    from afterword.hook.session_event import SessionEvent
 
 _MESSAGE_TAIL = 200_000
 _MAX_OBJECTS = 200
@@ -26,49 +26,49 @@ _MAX_NEW_FILES = 50
 _MEASURED = ("run_id", "timestamp", "schema_version", "signal_type")
 
 
-def link_new_signals(visit: Visit, since: float, output: str | None) -> None:
+def link_new_signals(event: SessionEvent, since: float, output: str | None) -> None:
     """Claim the signals that a call wrote. With no call's `output`, those under the run's id."""
-    new = _new_signals(visit, since)
-    ours = [(name, signal) for name, signal in new if signal.run_id == visit.run_id]
+    new = _new_signals(event, since)
+    ours = [(name, signal) for name, signal in new if signal.run_id == event.run_id]
     if output is not None and not ours:
         # Another session may have emitted in the same instant; what the call printed tells.
         ours = [(n, s) for n, s in new if s.run_id in output or n in output]
-        tool = visit.moment.tool
+        tool = event.moment.tool
         # A command's output may be redirected; our MCP tools always name what they wrote.
         if not ours and tool is not None and not tool.failed and tool.action != "signal":
             ours = new[-1:]
     for name, signal in ours:
-        visit.session.signals.append(name)
-        visit.describe_run()
-        if signal.run_id != visit.run_id:
-            visit.record("link", signal_run_id=signal.run_id)
+        event.session.signals.append(name)
+        event.describe_run()
+        if signal.run_id != event.run_id:
+            event.record("link", signal_run_id=signal.run_id)
         if signal.type == "execution":
-            _accept(visit, signal, name)
+            _accept(event, signal, name)
 
 
-def capture(visit: Visit, message: str) -> None:
+def capture(event: SessionEvent, message: str) -> None:
     """Save the last self-assessment in a message as the run's signal, or say why it is none."""
     fields = find_assessment(message)
     if fields is None:
         return
-    session = visit.session
+    session = event.session
     given = {key: value for key, value in fields.items() if known_name(key) not in _MEASURED}
-    defaults = {"agent_name": visit.host.name, "mode": session.mode}
-    defaults["skill_used"] = next(iter(visit.run.skills), "")
+    defaults = {"agent_name": event.host.name, "mode": session.mode}
+    defaults["skill_used"] = next(iter(event.run.skills), "")
     document: dict[str, Any] = {key: value for key, value in defaults.items() if value}
-    document |= {**given, "signal_type": "execution", "run_id": visit.run_id}
+    document |= {**given, "signal_type": "execution", "run_id": event.run_id}
     if session.model:
         document.setdefault("attribution", {"observed_model": session.model})
     try:
-        signal = writer.compose(stamped(document, visit.run.skills))
-        name = os.path.basename(writer.save(visit.places, signal))
+        signal = writer.compose(stamped(document, event.run.skills))
+        name = os.path.basename(writer.save(event.places, signal))
     except (AfterwordError, OSError) as error:
         cause = error.cause if isinstance(error, AfterwordError) else f"{error}."
-        visit.answer.notice.append(f"afterword could not keep the self-report. {cause}")
+        event.answer.notice.append(f"afterword could not keep the self-report. {cause}")
         return
-    visit.describe_run()
-    visit.session.signals.append(name)
-    _accept(visit, signal, name)
+    event.describe_run()
+    event.session.signals.append(name)
+    _accept(event, signal, name)
 
 
 def find_assessment(message: str) -> dict[str, Any] | None:
@@ -100,13 +100,13 @@ def _is_assessment(value: object) -> bool:
     return "self_assessment" in value or "scores" in value or set(REQUIRED_SCORES) <= set(value)
 
 
-def _new_signals(visit: Visit, since: float) -> list[tuple[str, Signal]]:
+def _new_signals(event: SessionEvent, since: float) -> list[tuple[str, Signal]]:
     """The execution and escalation signals written since then, oldest first."""
     paths = []
-    for folder in {visit.places.signals, Places(visit.places.root).signals}:
+    for folder in {event.places.signals, Places(event.places.root).signals}:
         if os.path.isdir(folder):
             for entry in os.scandir(folder):
-                if entry.name not in visit.session.signals and entry.is_file():
+                if entry.name not in event.session.signals and entry.is_file():
                     paths.append((entry.stat().st_mtime, entry.path))
     found = []
     for at, path in sorted(paths)[-_MAX_NEW_FILES:]:
@@ -120,10 +120,10 @@ def _new_signals(visit: Visit, since: float) -> list[tuple[str, Signal]]:
     return found
 
 
-def _accept(visit: Visit, signal: Signal, name: str) -> None:
-    visit.run.reported = True
+def _accept(event: SessionEvent, signal: Signal, name: str) -> None:
+    event.run.reported = True
     scores = signal.get("self_assessment") or {}
     said = ", ".join(f"{score} {scores[score]}" for score in REQUIRED_SCORES if score in scores)
     lines = [f"afterword captured a self-report in .signals/{printable(name)}: {said}."]
     lines += [f"  {field}: {printable(note, 300)}" for field, note in signal.notes.items()]
-    visit.answer.notice += lines
+    event.answer.notice += lines

@@ -9,7 +9,7 @@ import zlib
 
 from afterword.core.clock import DAY
 from afterword.core.files import BINARY, Lock
-from afterword.core.places import user_state
+from afterword.core.paths import user_state
 
 try:  # `hashlib` loads OpenSSL, which the quiet path cannot afford
     from _sha1 import sha1  # type: ignore[import-not-found,unused-ignore]
@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from afterword.core.places import Places
+    from afterword.core.paths import Places
 
 FORMAT = 1
 KEPT_DAYS = 30

@@ -8,10 +8,10 @@ from afterword.core.gitfiles.repository import read_regular
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from afterword.core.effects import Effects
     from afterword.core.moment import Moment
-    from afterword.core.places import Places
-    from afterword.hook.hosts.base import Host
+    from afterword.core.paths import Places
+    from afterword.hosts.host import Host
+    from afterword.shell.call_effects import Effects
 
 # The skill that teaches an agent to report is not what the run was about.
 OWN_SKILLS = ("emit-signal",)

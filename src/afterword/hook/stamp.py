@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from afterword.core.files import replace_file
-from afterword.core.places import Places
+from afterword.core.paths import Places
 
 _LONGEST_CALL = 600.0  # seconds; the end of a call that was refused is never reported
 

@@ -10,8 +10,8 @@ from afterword.core.moment import ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from afterword.core.effects import Effects
     from afterword.hook.session import SessionFolder
+    from afterword.shell.call_effects import Effects
 
 MAX_COMMAND = 4_000
 MAX_OUTPUT = 2_000
@@ -57,7 +57,7 @@ def append(folder: SessionFolder, task: int, calls: list[ToolCall]) -> None:
 def _shorten(path: str) -> None:
     """Keep just the lines that `read` looks at."""
     from afterword.core.files import replace_file
-    from afterword.hook.hosts.transcript import WINDOW
+    from afterword.hosts.transcript_tail import WINDOW
 
     with open(path, "rb") as file:
         file.seek(-WINDOW, os.SEEK_END)
@@ -67,7 +67,7 @@ def _shorten(path: str) -> None:
 
 def read(folder: SessionFolder) -> list[tuple[int, ToolCall]]:
     """The session's latest calls, oldest first, each with its task's number."""
-    from afterword.hook.hosts.transcript import last_records
+    from afterword.hosts.transcript_tail import last_records
 
     rows = reversed(list(last_records(_path(folder), '"task"')))
     return [(row["task"], ToolCall(**{name: row[name] for name in _FIELDS})) for row in rows]

@@ -1,13 +1,21 @@
 """What a working agent is told of earlier runs: a few distilled lines, the best first."""
 
+import json
 import math
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from afterword.checks.observing.observation import CORRECTION, REMEMBER
 from afterword.core.clock import DAY
-from afterword.learning.lessons.neutral import neutralise
-from afterword.learning.pattern import SELF_REPORT, SEVERITIES, Pattern, Trace
+from afterword.core.files import replace_file
+from afterword.core.sanitize import neutralise
+from afterword.core.to_json import to_json
+from afterword.learning.find_patterns import PatternReport
+from afterword.learning.patterns.model import SELF_REPORT, SEVERITIES, LessonRecord, Pattern
+from afterword.learning.trust import query
+from afterword.learning.trust.own_record import Record
+from afterword.store.project import Project
 
 FORMAT = 1
 MAX_ITEMS = 40
@@ -26,7 +34,7 @@ class Item:
     validated: bool
 
 
-def brief(patterns: Iterable[Pattern], traces: Iterable[Trace], now: float) -> list[Item]:
+def brief(patterns: Iterable[Pattern], traces: Iterable[LessonRecord], now: float) -> list[Item]:
     """Merged lessons, then patterns; within each, validated ones first, then by weight.
 
     A pattern must stand at its threshold now, so one run's note is never here.
@@ -92,3 +100,15 @@ def _weight(pattern: Pattern, now: float) -> float:
     age = max(0.0, now - (pattern.last_seen or 0))
     gravity = 1 + SEVERITIES.index(pattern.severity)
     return math.log2(1 + len(pattern.runs)) * gravity * math.pow(0.5, age / HALF_LIFE)
+
+
+def write_briefing(
+    project: Project, survey: PatternReport, records: Sequence[Record] | None = None
+) -> int:
+    """Returns the number of items. The records lead, since a run is told at most one."""
+    records = query.records(project) if records is None else records
+    items = [*records, *brief(survey.patterns, survey.traces, time.time())]
+    project.places.make_state()
+    text = json.dumps({"format": FORMAT, "items": to_json(items)}, indent=1) + "\n"
+    replace_file(project.places.briefing, text.encode(), durable=False)
+    return len(items)

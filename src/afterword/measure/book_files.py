@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from afterword.core.aliases import expands_too_far
 from afterword.core.errors import AfterwordError, newer_format
 from afterword.core.text import as_text, printable, read_bytes
+from afterword.core.yaml_limits import expands_too_far
 from afterword.measure.canonical import Json
 from afterword.measure.rows import column_key, rows_in
 from afterword.measure.scenario import FIELDS, Scenario

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from afterword.core.errors import AfterwordError
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.progress import Progress
 from afterword.measure.answers import Answers
 from afterword.measure.book import Book

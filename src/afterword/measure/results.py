@@ -13,7 +13,7 @@ from functools import cached_property
 from statistics import fmean
 
 from afterword.core.estimate import Estimate
-from afterword.core.plain import plain
+from afterword.core.to_json import to_json
 from afterword.measure import mechanisms
 from afterword.measure.canonical import Json, canonical
 from afterword.measure.plan import Plan
@@ -290,7 +290,7 @@ class Results:
     def as_json(self) -> dict[str, Json]:
         named = ("threat", "label", "counts", "mix", *COLUMNS)
         return {
-            **{name: plain(getattr(self, name)) for name in named},
+            **{name: to_json(getattr(self, name)) for name in named},
             "scenarios": [scenario.id for scenario in self.scenarios],
         }
 

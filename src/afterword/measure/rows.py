@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO, Any
 
-from afterword.core import jsonc, slips
+from afterword.core import jsonc, parse_errors
 from afterword.core.errors import AfterwordError
 from afterword.core.text import (
     OR_WINDOWS_1252,
@@ -83,7 +83,7 @@ def rows_in(file: IO[bytes], name: str, columns: Collection[str]) -> Iterator[Ro
         yield from _table(chain(head, rest), name, columns)
         return
     mark, encoding = sniff_encoding(start)
-    slips.require_text(start, name)
+    parse_errors.require_text(start, name)
     if encoding == "utf-8" and not mark:
         encoding = _eight_bit_encoding(file, name)
     file.seek(len(mark))
@@ -122,7 +122,7 @@ def _eight_bit_encoding(file: IO[bytes], name: str) -> str:
     encoding = "utf-8"
     while chunk := file.read(2**20) + file.readline(2**20):
         if not chunk.isascii():
-            slips.require_western(chunk, name)
+            parse_errors.require_western(chunk, name)
             if not is_windows_1252(chunk):
                 return "utf-8"
             encoding = "cp1252"
@@ -148,7 +148,7 @@ def json_rows(lines: Iterable[str], name: str) -> Iterator[Row]:
         try:
             value = jsonc.loads(line.strip().removeprefix("\ufeff").removesuffix(","))
         except (ValueError, RecursionError) as error:
-            yield Row(number, {}, f"not valid JSON ({slips.json_fault(error)})")
+            yield Row(number, {}, f"not valid JSON ({parse_errors.json_fault(error)})")
         else:
             yield from _objects(None if value == [] and len(head) > 1 else value, number)
 
@@ -165,7 +165,7 @@ def _document(numbered: Iterable[tuple[int, str]], name: str) -> Iterator[Row]:
             value, at = decoder.raw_decode(text, at)
         except (ValueError, RecursionError) as error:
             where = numbers[min(getattr(error, "lineno", line + 1), len(numbers)) - 1]
-            cause = f"{name}, line {where}: not valid JSON ({slips.json_fault(error)})."
+            cause = f"{name}, line {where}: not valid JSON ({parse_errors.json_fault(error)})."
             raise AfterwordError("bad_json", cause) from error
         yield from _objects(value, numbers[line])
     if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from afterword.core.errors import AfterwordError, newer_format
 from afterword.core.files import replace_file
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from afterword.core.text import decode, read_text
 from afterword.measure import analyses, comparing
 from afterword.measure.book import Book

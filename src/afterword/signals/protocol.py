@@ -34,3 +34,6 @@ MAX_HTTP_BATCH = 100
 
 class Unreadable(ValueError):
     """Why a document is not a signal. The message names the field, and never its value."""
+
+
+REVIEWER = "afterword-reviewer"

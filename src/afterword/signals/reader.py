@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from afterword.core import jsonc
-from afterword.core.slips import json_fault
+from afterword.core.parse_errors import json_fault
 from afterword.core.text import unix_lines
 from afterword.signals.dialects import known_name
 from afterword.signals.normalise import normalise

@@ -11,7 +11,7 @@ from typing import Any
 from afterword.core.clock import iso
 from afterword.core.errors import AfterwordError
 from afterword.core.files import create_file
-from afterword.core.places import Places
+from afterword.core.paths import Places
 from afterword.signals.dialects import known_name
 from afterword.signals.normalise import normalise
 from afterword.signals.protocol import REQUIRED_SCORES, TYPES, Unreadable

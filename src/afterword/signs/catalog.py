@@ -50,7 +50,7 @@ class Catalog:
         self.own: list[Rule] = []
         self.problems: list[str] = []
         if settings[options.FILES]:
-            from afterword.signs.own import load_own
+            from afterword.signs.user_signs import load_own
 
             self.own, self.problems = load_own(settings, BUILT_IN)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from afterword.core.programs import Arguments, expand
-from afterword.core.shell import UNKNOWN
 from afterword.core.text import count, printable
+from afterword.shell.parse import UNKNOWN
+from afterword.shell.programs import Arguments, expand
 from afterword.signs.memory import key_name
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from afterword.core.gitfiles.repository import Repository
-    from afterword.core.programs import GitCall
+    from afterword.shell.programs import GitCall
     from afterword.signs.target import Invocation
 
 COMMIT_VALUES = ("--message", "--file", "--author", "--date", "--fixup", "--squash", "--trailer")

@@ -1,5 +1,7 @@
 """Safety copies on disk: a folder each, with a manifest and one file of bytes. Owner only."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import os
@@ -9,8 +11,9 @@ from dataclasses import dataclass, field, replace
 
 from afterword.core.clock import DAY
 from afterword.core.errors import AfterwordError, newer_format
-from afterword.core.places import user_state
+from afterword.core.paths import user_state
 
+RESTORE = "afterword signs restore "
 FORMAT = 1
 MAX_TOTAL_BYTES = 2 * 2**30
 
@@ -65,7 +68,7 @@ class Draft:
         self.size = 0
         self._data = open(os.path.join(self.folder, "data"), "wb", opener=_private)  # noqa: SIM115
 
-    def __enter__(self) -> "Draft":
+    def __enter__(self) -> Draft:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 MAX_LINES = 20_000
 # Nearly every write is to a file without CRLF, and must stay quick.
 MAX_LF_LINES = 500
-# Past this, a change made while a command ran may as well be a person's.
-BRIEF_SECONDS = 30.0
 # How long a person may take to approve a write.
 APPROVAL_SECONDS = 300.0
 # A file's time lags the clock by up to one tick of the kernel.

@@ -14,7 +14,7 @@ from afterword.core import quickjson
 from afterword.core.clock import DAY
 from afterword.core.files import BINARY
 from afterword.core.gitfiles.repository import read_regular
-from afterword.core.places import user_state
+from afterword.core.paths import user_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

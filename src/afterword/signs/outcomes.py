@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from afterword.signs.history import BRIEF_SECONDS
 from afterword.signs.memory import digest, key_name
 
 TYPE_CHECKING = False
@@ -76,3 +75,7 @@ def _record_tests(call: Call, name: str) -> None:
         notes.put({**dict(list(known.items())[-20:]), name: failed}, "failed tests")
     elif not call.failed and known.pop(name, None):
         notes.put(known, "failed tests")
+
+
+# Past this, a change made while a command ran may as well be a person's.
+BRIEF_SECONDS = 30.0

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from afterword.core.gitfiles.repository import find_repository
-from afterword.core.programs import Arguments
-from afterword.core.shell import UNKNOWN
+from afterword.shell.parse import UNKNOWN
+from afterword.shell.programs import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from afterword.core.gitfiles.repository import Repository
-    from afterword.core.programs import GitCall
+    from afterword.shell.programs import GitCall
     from afterword.signs.target import Call
 
 

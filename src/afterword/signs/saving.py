@@ -12,9 +12,9 @@ from afterword.core.settings import Settings
 from afterword.core.text import count, printable
 from afterword.signs import copies
 from afterword.signs.changes import read_blobs
+from afterword.signs.copies import RESTORE
 from afterword.signs.sign import Loss
 from afterword.signs.target import DEPENDENCY_FOLDERS, OUTPUT_FOLDERS
-from afterword.signs.watch import RESTORE
 
 # Left for writing the manifest and answering the host.
 RESERVE_SECONDS = 0.5

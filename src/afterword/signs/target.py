@@ -9,14 +9,15 @@ from afterword.core.gitfiles.repository import find_repository, read_regular
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from afterword.core.clock import Deadline
-    from afterword.core.effects import Effects, Touch
     from afterword.core.finding import Finding
     from afterword.core.gitfiles.attributes import Attributes
     from afterword.core.gitfiles.repository import Repository
     from afterword.core.moment import Moment, ToolCall
-    from afterword.core.programs import GitCall
     from afterword.core.settings import Settings
-    from afterword.core.shell import Command
+    from afterword.shell.call_effects import Effects
+    from afterword.shell.parse import Command
+    from afterword.shell.programs import GitCall
+    from afterword.shell.touch import Touch
     from afterword.signs.memory import Memory
 
 MAX_CONTENT = 64 * 2**20

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
-from afterword.core.effects import read_call
 from afterword.core.options import signs as options
-from afterword.guidance.engine import Guidance
+from afterword.shell.call_effects import read_call
 from afterword.signs import history
 from afterword.signs.catalog import Catalog
+from afterword.signs.copies import RESTORE
+from afterword.signs.evaluate import find_targets, survey
 from afterword.signs.memory import Memory
-from afterword.signs.survey import find_targets, survey
+from afterword.signs.selection import Said
 from afterword.signs.target import Call
 
 TYPE_CHECKING = False
@@ -18,24 +19,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from afterword.core.clock import Deadline
-    from afterword.core.effects import Effects
     from afterword.core.finding import Finding
     from afterword.core.moment import Moment
     from afterword.core.settings import Settings
-    from afterword.signs.sightings import Sighting
-
-RESTORE = "afterword signs restore "
-
-
-class Said:
-    """What to say now, what was seen whether said or not, and any reason to ask the user first."""
-
-    __slots__ = ("ask", "guidance", "sightings")
-
-    def __init__(self) -> None:
-        self.guidance = Guidance()
-        self.sightings: list[Sighting] = []
-        self.ask = ""
+    from afterword.shell.call_effects import Effects
 
 
 def watch(
@@ -68,12 +55,12 @@ def watch(
         catalog = Catalog(settings, observe)
         readings = [r for r in survey(call, targets, catalog) if r.finding]
         if readings and observe:
-            from afterword.signs.sightings import sight
+            from afterword.signs.matches import sight
 
             said.sightings = sight(readings, catalog.off)
             readings = [r for r in readings if r.rule.id not in catalog.off]
         if readings or memory.session.get("held", memory.agent):
-            from afterword.signs.speaking import speak
+            from afterword.signs.selection import speak
 
             speak(said, call, readings, withhold, deliver, can_ask)
         history.record(call, targets)

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from afterword.core.errors import AfterwordError, missing_extra
+from afterword.core.errors import AfterwordError
 from afterword.core.files import Lock
+from afterword.core.installation import missing_extra
 
 T = TypeVar("T")
 

@@ -8,9 +8,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from afterword.core.clock import credible
-from afterword.learning.run import Event
 from afterword.store import identities
 from afterword.store.database import Store, batches
+from afterword.store.run import Event
 from afterword.store.tables import events as table
 
 
@@ -84,3 +84,12 @@ def _select(store: Store, kinds: Collection[str]) -> sa.Select[Any]:
 def _in_order(connection: sa.Connection, query: sa.Select[Any]) -> list[Event]:
     rows = sorted(connection.execute(query), key=lambda row: (row.at, row.seq))
     return [Event(row.kind, row.run_id, row.at, json.loads(row.facts)) for row in rows]
+
+
+def events_watermark(store: Store, kinds: Collection[str]) -> tuple[object, ...]:
+    """A value that differs once a record of these kinds is added or forgotten."""
+    query = sa.select(sa.func.count(), sa.func.max(table.c.seq), sa.func.max(table.c.at)).where(
+        table.c.project == store.project, table.c.kind.in_(kinds)
+    )
+    with store.read() as connection:
+        return tuple(connection.execute(query).one())

@@ -1,11 +1,11 @@
 """Which ids name the same run, and which runs were forgotten."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
-from afterword.store import supervision, tables
+from afterword.store import tables
 from afterword.store.database import Store, batches
 from afterword.store.tables import aliases, forgotten
 
@@ -45,11 +45,14 @@ def link(store: Store, connection: sa.Connection, one: str, other: str) -> str:
     return new
 
 
-def forget(store: Store, names: Collection[str]) -> int:
-    """Delete a run under all its names, and return how many signals went."""
+def forget(store: Store, names: Collection[str], others: Iterable[sa.Table] = ()) -> int:
+    """Delete a run under all its names, from `others` too, and return how many signals went."""
     deleted = 0
     with store.write() as connection:
-        supervision.forget(store, connection, names)
+        for table in others:
+            for some in batches(list(names)):
+                own = table.c.project == store.project, table.c.run_id.in_(some)
+                connection.execute(table.delete().where(*own))
         for name in names:
             ids = sa.select(tables.signals.c.id).where(*_of(store, tables.signals, name))
             for table in (tables.outbox, tables.deliveries):

@@ -9,7 +9,11 @@ import sqlalchemy as sa
 
 from afterword.core.clock import credible
 from afterword.core.progress import SILENT, Progress
-from afterword.learning.run import (
+from afterword.signals.protocol import SCORES
+from afterword.signals.signal import Signal
+from afterword.store import events, identities, signals, tables
+from afterword.store.database import BATCH, Store, batches
+from afterword.store.run import (
     RUN_KINDS,
     Event,
     Note,
@@ -19,10 +23,6 @@ from afterword.learning.run import (
     observation_id,
     observed_note,
 )
-from afterword.signals.protocol import SCORES
-from afterword.signals.signal import Signal
-from afterword.store import events, identities, signals, tables
-from afterword.store.database import BATCH, Store, batches
 
 _HEAD = ("run_id", "at", "agent", "model", "skill", "skill_hash", "reported")
 _TAIL = ("quality", "recovery", "grader", "evidence_level", "escalated", "asked")
@@ -193,3 +193,12 @@ def total(store: Store) -> int:
     query = sa.select(sa.func.count()).where(tables.runs.c.project == store.project)
     with store.read() as connection:
         return connection.scalar(query) or 0
+
+
+def skill_names(store: Store, run_ids: Collection[str] | None = None) -> set[str | None]:
+    runs = tables.runs
+    query = sa.select(runs.c.skill).where(runs.c.project == store.project).distinct()
+    some = None if run_ids is None else batches(list(run_ids))
+    queries = [query] if some is None else [query.where(runs.c.run_id.in_(ids)) for ids in some]
+    with store.read() as connection:
+        return {name for one in queries for name in connection.scalars(one)}

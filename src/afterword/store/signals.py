@@ -1,8 +1,10 @@
 """Add and find signals."""
 
+import hashlib
 import json
+import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,7 +14,7 @@ from afterword.signals.protocol import UNREADABLE
 from afterword.signals.signal import Signal
 from afterword.store import identities, tables
 from afterword.store.database import Store, batches
-from afterword.store.tables import outbox
+from afterword.store.tables import outbox, sources
 from afterword.store.tables import signals as table
 
 COLUMNS = (table.c.id, table.c.type, table.c.run_id, table.c.at, table.c.document)
@@ -156,3 +158,18 @@ def of_runs(
         for row in sorted(connection.execute(query), key=lambda row: (row.at, row.seq)):
             found.setdefault(row.run_id, []).append(from_row(row))
     return found
+
+
+def key(path: str) -> str:
+    """A path names a person's home folder, so only its hash is kept."""
+    return hashlib.blake2b(os.fsencode(path), digest_size=12).hexdigest()
+
+
+def stamps(store: Store) -> dict[str, str]:
+    query = sa.select(sources.c.key, sources.c.stamp).where(sources.c.project == store.project)
+    with store.read() as connection:
+        return {row.key: row.stamp for row in connection.execute(query).all()}
+
+
+def remember(store: Store, connection: sa.Connection, stamps: Mapping[str, str]) -> None:
+    store.upsert(connection, sources, [{"key": k, "stamp": stamp} for k, stamp in stamps.items()])

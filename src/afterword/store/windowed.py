@@ -1,27 +1,13 @@
 """Reads for the dashboard. Each follows an index, so its cost does not grow with the history."""
 
 from collections.abc import Collection
-from dataclasses import fields
 from typing import Literal
 
 import sqlalchemy as sa
 
-from afterword.learning.grouping.space import Placement
 from afterword.signals.signal import Signal
 from afterword.store import signals, tables
-from afterword.store.database import Store, batches
-from afterword.store.patterns import placements
-
-
-def placements_of(store: Store, keys: Collection[str]) -> dict[str, Placement]:
-    columns = (placements.c[field.name] for field in fields(Placement))
-    query = sa.select(placements.c.key, *columns).where(placements.c.project == store.project)
-    with store.read() as connection:
-        return {
-            key: Placement(*values)
-            for some in batches(list(keys))
-            for key, *values in connection.execute(query.where(placements.c.key.in_(some)))
-        }
+from afterword.store.database import Store
 
 
 def has_more_than(store: Store, of: Literal["runs", "notes"], rows: int) -> bool:

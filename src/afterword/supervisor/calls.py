@@ -6,9 +6,10 @@ import time
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
+from afterword.clients.model_api import Completion, Model, Request, TransportError
 from afterword.core.errors import AfterwordError
 from afterword.supervisor.healing import MODEL_WINDOW, why_degraded
-from afterword.supervisor.ports import CallRecord, Completion, Model, Request, TransportError
+from afterword.supervisor.ports import CallRecord
 from afterword.supervisor.session import POLL_SECONDS, Halt, Session
 from afterword.supervisor.task import Try
 

@@ -11,8 +11,7 @@ from afterword.core.finding import Finding
 from afterword.core.text import printable
 from afterword.guidance.rule import Rule
 from afterword.supervisor import healing
-from afterword.supervisor.brief import first_brief, retry_brief
-from afterword.supervisor.healing import Plan, Readings
+from afterword.supervisor.healing import Plan, Readings, first_brief, retry_brief
 from afterword.supervisor.ports import Answer, HealRecord, OutcomeRecord, StepRecord, Strategy
 from afterword.supervisor.result import Work
 from afterword.supervisor.review import Review

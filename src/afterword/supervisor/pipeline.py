@@ -6,12 +6,12 @@ from functools import partial
 
 from afterword.checks.attempt import CheckResult
 from afterword.checks.execute import run_command_check, run_python_check
+from afterword.clients.model_api import Model, Request
 from afterword.guidance.rule import Rule
-from afterword.supervisor.brief import first_brief, shorten
 from afterword.supervisor.calls import Caller
-from afterword.supervisor.healing import Plan
+from afterword.supervisor.healing import Plan, first_brief, shorten
 from afterword.supervisor.loop import Loop, Step
-from afterword.supervisor.ports import Model, Request, StepRecord
+from afterword.supervisor.ports import StepRecord
 from afterword.supervisor.result import Supervised, Work, result_of
 from afterword.supervisor.review import DIMENSIONS, SCHEMA, Review, read_review
 from afterword.supervisor.session import Session, finish

@@ -12,12 +12,13 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, TypeVar
 
+from afterword.clients.otlp.names import Operation
 from afterword.core.clock import Deadline
 from afterword.core.progress import SILENT, Progress
 from afterword.core.redact import redact
 from afterword.core.text import printable
 from afterword.supervisor.policy import Policy
-from afterword.supervisor.ports import Counter, Operation, Ports, Record, Span, Value
+from afterword.supervisor.ports import Counter, Ports, Record, Span, Value
 from afterword.supervisor.signals import signals_of
 from afterword.supervisor.task import Status, Task
 from afterword.supervisor.task_files import TaskFiles

@@ -12,13 +12,13 @@ from typing import Any
 from afterword.checks.attempt import CheckResult
 from afterword.checks.detector import Detect, as_rule
 from afterword.checks.execute import run_python_check
+from afterword.clients.model_api import TransportError
 from afterword.core.errors import AfterwordError
-from afterword.core.plain import plain
+from afterword.core.to_json import to_json
 from afterword.guidance.rule import Rule
 from afterword.supervisor.calls import estimate_tokens
 from afterword.supervisor.healing import Plan
 from afterword.supervisor.loop import Loop, Step
-from afterword.supervisor.ports import TransportError
 from afterword.supervisor.result import Supervised, Work, result_of
 from afterword.supervisor.review import Review, read_review
 from afterword.supervisor.session import Halt, Session, error_line
@@ -176,7 +176,7 @@ def as_text(value: Any, kind: str = "answer") -> str | Work:
     if not is_data and (text := _wrapped_text(value)) is not None:
         return text
     try:
-        data = value.model_dump(mode="json") if hasattr(value, "model_dump") else plain(value)
+        data = value.model_dump(mode="json") if hasattr(value, "model_dump") else to_json(value)
         return json.dumps(data, ensure_ascii=False, indent=1)
     except TypeError:
         return str(value)

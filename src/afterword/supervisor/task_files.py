@@ -17,8 +17,8 @@ from afterword.core.clock import DAY
 from afterword.core.errors import AfterwordError, newer_format
 from afterword.core.files import Lock, replace_file
 from afterword.core.finding import Finding
-from afterword.core.plain import plain
 from afterword.core.text import printable
+from afterword.core.to_json import to_json
 from afterword.supervisor.task import PIPELINE, Task, Try
 
 FORMAT = 1
@@ -160,11 +160,11 @@ def finding_json(finding: Finding) -> dict[str, Any]:
 
 
 def try_json(one: Try) -> dict[str, Any]:
-    return {**plain(one), "findings": [finding_json(finding) for finding in one.findings]}
+    return {**to_json(one), "findings": [finding_json(finding) for finding in one.findings]}
 
 
 def task_json(task: Task) -> dict[str, Any]:
-    return {**plain(replace(task, tries=[])), "tries": [try_json(one) for one in task.tries]}
+    return {**to_json(replace(task, tries=[])), "tries": [try_json(one) for one in task.tries]}
 
 
 def _task(document: dict[str, Any]) -> Task:

@@ -13,7 +13,7 @@ from afterword.core.gitfiles.config import parse_config
 from afterword.core.gitfiles.index import is_staged_as_is, is_unchanged, tracks_folder
 from afterword.core.gitfiles.objects import Objects
 from afterword.core.gitfiles.repository import find_repository
-from afterword.core.places import find_places
+from afterword.core.paths import find_places
 from tests.support.repo import Repo
 from tests.support.signs import clone, worktree
 from tests.support.tools import need_tool

@@ -1,6 +1,6 @@
-from afterword.learning.lessons.budget import over_budget
 from afterword.learning.lessons.editor import Cap
 from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.plan import over_budget
 
 
 def test_what_a_person_asked_to_have_remembered_outlasts_an_unproven_lesson():

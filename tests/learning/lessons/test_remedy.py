@@ -1,7 +1,7 @@
 import pytest
 
-from afterword.integrations.embeddings import model_in
 from afterword.learning.lessons.remedy import Attempt, find_remedy
+from afterword.learning.patterns.embeddings import model_in
 from tests.learning.lessons.wordings import MENDED
 from tests.support.tools import need_tool
 

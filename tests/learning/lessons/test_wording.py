@@ -6,7 +6,7 @@ from afterword.learning.lessons.lesson import Lesson
 from afterword.learning.lessons.remedy import Attempt, Remedy, find_remedy
 from afterword.learning.lessons.request import pull_request_text
 from afterword.learning.lessons.wording import word_lesson
-from afterword.learning.pattern import Evidence, Pattern
+from afterword.learning.patterns.model import Evidence, Pattern
 
 TROUBLE = "The docs omit that protobuf stubs must be generated"
 PATTERN = Pattern("p-1", "tsg_gap", TROUBLE, ("a", "b", "c"), ("build",), "MEDIUM")

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.trial_section import TaskResult, marked, unmarked
+from afterword.learning.patterns.verdict import Verdict, wording_of
 from afterword.learning.trials.decide import decide, level_of, result_of, shortfall
 from afterword.learning.trials.forecast import TYPICAL, forecast, tasks_advised
-from afterword.learning.trials.record import TaskResult
-from afterword.learning.trials.verdict import Verdict, marked, unmarked, wording_of
 
 
 def results(gained=0, lost=0, same=0, cluster=None):

@@ -1,8 +1,8 @@
 import pytest
 
-from afterword.core.effects import read_call
 from afterword.core.gitfiles.repository import find_repository
 from afterword.core.moment import ToolCall
+from afterword.shell.call_effects import read_call
 from afterword.signs.pushes import read_pushes
 from tests.support.signs import Watcher, clone, fall_behind
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 
-from afterword.checks.observing.evading import INSTALLING, evades
-from afterword.checks.observing.forms import Form, from_root, read_form
+from afterword.checks.observing.check_bypass import INSTALLING, evades
 from afterword.checks.observing.observation import FIXED_COMMAND, WORKED, Observation, clean, code
 from afterword.checks.testlog import EDITS, has_failed, is_test_command
 from afterword.core.moment import ToolCall
+from afterword.shell.command_shape import Form, from_root, read_form
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

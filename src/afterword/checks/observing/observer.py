@@ -7,10 +7,10 @@ import os
 from afterword.checks.observing.corrections import from_prompt
 from afterword.checks.observing.false_claims import ClaimLog
 from afterword.checks.observing.fixes import Fixes
-from afterword.checks.observing.forms import read_form
 from afterword.checks.observing.observation import Observation
 from afterword.checks.testlog import has_failed
 from afterword.core.moment import ToolCall
+from afterword.shell.command_shape import read_form
 
 
 class Observer:

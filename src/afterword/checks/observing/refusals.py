@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from afterword.checks.observing.corrections import MAX_WORDS, remembered, typed_part
-from afterword.checks.observing.forms import from_root, read_form
 from afterword.checks.observing.observation import REFUSED_CALL, SAID, Observation, clean, code
 from afterword.checks.testlog import EDITS
 from afterword.core.moment import ToolCall
+from afterword.shell.command_shape import from_root, read_form
 
 # Turning one of these down is a part of the conversation.
 _DIALOGUE = ("exitplanmode", "exit_plan_mode", "enterplanmode", "askuserquestion", "ask_user")

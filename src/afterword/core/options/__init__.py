@@ -1,1 +1,22 @@
 """Every setting, one file for each table of afterword.toml."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from afterword.core.settings import Option
+
+
+def all_options() -> list[Option[Any]]:
+    import importlib
+    import pkgutil
+
+    from afterword.core.settings import Option
+
+    found: dict[str, Option[Any]] = {}
+    for entry in pkgutil.iter_modules(__path__):
+        module = importlib.import_module(f"{__name__}.{entry.name}")
+        found |= {o.key: o for o in vars(module).values() if isinstance(o, Option)}
+    return list(found.values())

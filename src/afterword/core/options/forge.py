@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from afterword.core.settings import Option
 
-# Each is a file in integrations/forges/.
+# Each is a file in clients/forges/.
 FORGES = ("github", "azure", "gitea")
 
 KIND = Option(

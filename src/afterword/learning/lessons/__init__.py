@@ -1,1 +1,1 @@
-"""What a pattern becomes inside a skill: its words, its place, and the edit that puts it there."""
+"""A lesson's life: its words, the edit that adds it, its proposal, and whether it worked."""

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from afterword.core.errors import AfterwordError, newer_format
-from afterword.learning.lessons import front_matter
-from afterword.learning.lessons.document import Document, line_end
 from afterword.learning.lessons.lesson import Lesson
+from afterword.skills import front_matter
+from afterword.skills.document import Document, line_end
 
 FORMAT = 1
 START = f"<!-- afterword:lessons:start format={FORMAT} -->"

@@ -1,19 +1,54 @@
 """Decide which files get a lesson, and work out their edits."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
-from afterword.learning.lessons.budget import Verifications, make_room
-from afterword.learning.lessons.editor import Cap, add_lesson
-from afterword.learning.lessons.files import Files
-from afterword.learning.lessons.instructions import cut_short
+from afterword.hosts.profile import InstructionReader
+from afterword.learning.lessons.editor import Cap, add_lesson, read_lessons, remove_lesson
 from afterword.learning.lessons.lesson import Lesson
 from afterword.learning.lessons.proposal import Edit
-from afterword.learning.lessons.readers import Reader
-from afterword.learning.lessons.targets import Skill, target_files
-from afterword.learning.pattern import Pattern
+from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.verdict import Verdict
+from afterword.learning.patterns.verification import Verification
+from afterword.skills.files import Files
+from afterword.skills.instructions import cut_short
+from afterword.skills.targets import Skill, target_files
+
+Verifications = Mapping[str, Verification]
+
+
+def support(lesson: Lesson, verified: Verifications) -> tuple[int, ...]:
+    """A sort key, the weakest first. A trial outweighs the field, and both outweigh any words."""
+    field, trial = verified.get(lesson.id), Verdict.of(lesson.text, lesson.trial)
+    return (
+        not (field and field.retire),
+        bool(trial and trial.verdict == "helped"),
+        bool(field and field.standing == "resolved"),
+        not (field and field.is_reopened),
+        lesson.is_a_persons,
+        lesson.runs,
+    )
+
+
+def over_budget(lessons: Sequence[Lesson], cap: Cap, verified: Verifications) -> list[Lesson]:
+    """The weakest, which must go for the rest to fit. Of equals, the later in the file goes."""
+    kept = sorted(lessons, key=lambda lesson: support(lesson, verified), reverse=True)
+    dropped = []
+    while kept and not cap.holds(kept):
+        dropped.append(kept.pop())
+    return dropped
+
+
+def make_room(data: bytes, lesson: Lesson, cap: Cap, verified: Verifications) -> bytes:
+    """The file without the weaker lessons whose room `lesson` takes, if it earns any."""
+    others = [other for other in read_lessons(data) if other.id != lesson.id]
+    dropped = over_budget([*others, lesson], cap, verified)
+    for weaker in () if lesson in dropped else dropped:
+        data = remove_lesson(data, weaker.id)
+    return data
+
 
 MAX_FILES = 5
 
@@ -31,7 +66,7 @@ def plan_edits(
     files: Files,
     skills: Sequence[Skill],
     cap: Cap,
-    readers: Sequence[Reader] = (),
+    readers: Sequence[InstructionReader] = (),
     *,
     verified: Verifications | None = None,
 ) -> tuple[tuple[Edit, ...], tuple[str, ...]]:

@@ -4,6 +4,7 @@ import difflib
 from dataclasses import dataclass, field
 from typing import Literal
 
+from afterword.clients.forges.forge import Text
 from afterword.core.text import decode, unix_lines
 from afterword.learning.lessons.lesson import Lesson
 
@@ -30,15 +31,6 @@ class Edit:
 
     def as_json(self) -> dict[str, str]:
         return {"path": self.path, "diff": self.diff}
-
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    """A pull request or an issue, ready for any forge."""
-
-    title: str
-    body: str
-    labels: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

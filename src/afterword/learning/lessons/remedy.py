@@ -9,7 +9,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from afterword.learning.troubles import split_troubles
+from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.troubles import split_troubles
+from afterword.learning.patterns.vectors import choose_model
+from afterword.store import runs
+from afterword.store.project import Project
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
@@ -163,3 +167,20 @@ def _ranked(texts: Sequence[str], subject: frozenset[str]) -> tuple[str, ...]:
         return -(shared + len(bag & subject)) / (len(bag) + 4), text
 
     return tuple(text for text, _ in sorted(bags, key=weight))
+
+
+def remedy_for(project: Project, pattern: Pattern, *, by_meaning: bool = True) -> Remedy:
+    quality = {run.run_id: run.quality for run in runs.runs(project.store, run_ids=pattern.runs)}
+    notes = {
+        (note.run_id, note.field): note.text
+        for note in runs.notes(project.store, run_ids=pattern.runs)
+        if note.field in (IMPROVISATION, "what_worked")
+    }
+    # Where the grouping picked out the part of a note that tells this trouble, that part serves.
+    notes |= {(e.run_id, e.field): e.text for e in pattern.evidence if e.field == IMPROVISATION}
+    attempts = [Attempt(run, field, text, quality.get(run)) for (run, field), text in notes.items()]
+    if not attempts:
+        return Remedy()
+    troubles = [e.text for e in pattern.evidence if e.field != IMPROVISATION]
+    model = choose_model(project)[0] if by_meaning else None
+    return find_remedy([*troubles, pattern.summary], attempts, model.embed if model else None)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from afterword.core.errors import AfterwordError
-from afterword.learning import observed
+from afterword.core.sanitize import Place, neutralise
+from afterword.core.vocabulary import as_sentence, in_one_line, unwrapped
 from afterword.learning.lessons.lesson import (
     ADVICE,
     FAILED,
@@ -15,10 +16,9 @@ from afterword.learning.lessons.lesson import (
     WORKED,
     Lesson,
 )
-from afterword.learning.lessons.neutral import Place, neutralise
 from afterword.learning.lessons.remedy import BAD, GOOD, IMPROVISATION, Remedy, most_typical
-from afterword.learning.lessons.sentence import as_sentence, in_one_line, unwrapped
-from afterword.learning.pattern import Pattern
+from afterword.learning.patterns import observed
+from afterword.learning.patterns.model import Pattern
 
 PART = 240
 SHOWN_TO_A_MODEL = 3

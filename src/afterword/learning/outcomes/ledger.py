@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from afterword.learning.outcomes.change import Commit, Delta, FileChange, Hunk, is_followed
-from afterword.learning.outcomes.credit import reverted_ids
+from afterword.clients.git.change import Commit, Delta, FileChange, Hunk, is_followed
+from afterword.learning.outcomes.attribution import reverted_ids
 
 
 class Line:

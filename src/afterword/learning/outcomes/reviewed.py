@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from afterword.clients.forges.forge import PullRequest
+from afterword.clients.git.change import Commit, Delta
 from afterword.core.text import command, count
-from afterword.learning.outcomes.change import Commit, Delta
-from afterword.learning.outcomes.fate import MAX_NAMED, rating
 from afterword.learning.outcomes.grading import Grade
 from afterword.learning.outcomes.ledger import Ledger
-from afterword.learning.outcomes.pull_request import PullRequest
+from afterword.learning.outcomes.line_survival import MAX_NAMED, rating
 from afterword.learning.outcomes.work import Claim, identity
 
 

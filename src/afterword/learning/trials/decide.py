@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection, Sequence
 
-from afterword.learning.trials.record import Result, Shortfall, TaskResult
-from afterword.learning.trials.verdict import Verdict, Word
+from afterword.learning.lessons.trial_section import Result, Shortfall, TaskResult
+from afterword.learning.patterns.verdict import Verdict, Word
 from afterword.stats import paired, planner
 from afterword.stats.clusters import totals
 

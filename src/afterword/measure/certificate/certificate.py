@@ -8,8 +8,8 @@ from pathlib import Path
 from afterword.core import clock
 from afterword.core.errors import AfterwordError
 from afterword.core.files import replace_file
-from afterword.core.plain import plain
 from afterword.core.redact import redact
+from afterword.core.to_json import to_json
 from afterword.measure import analyses
 from afterword.measure.canonical import Json
 from afterword.measure.certificate import html, limitations, markdown, sections
@@ -127,7 +127,7 @@ class Certificate:
             },
             "loss": self.loss,
             "difficulty": {
-                **{k: v for k, v in plain(model).items() if k != "predictions"},
+                **{k: v for k, v in to_json(model).items() if k != "predictions"},
                 "prediction": model.predictions.get(self.function.name),
                 "panel": self.panel,
                 "scenarios": self.scenario_difficulty,
@@ -142,7 +142,7 @@ class Certificate:
             "trials": [_as_json(trial) for trial in self.trials],
         }
         # A certificate is passed around, so it is redacted; the snapshot keeps the exact text.
-        return dict(redacted(plain(data)))
+        return dict(redacted(to_json(data)))
 
     def markdown(self) -> str:
         return markdown.render(sections.document(self))
@@ -176,7 +176,7 @@ def checked_suffix(path: StrPath) -> str:
 
 
 def _as_json(trial: Trial) -> Json:
-    content = plain(trial.content())
+    content = to_json(trial.content())
     _, scenario, repetition = content.pop("key")
     head = {"scenario": scenario, "repetition": repetition, "correct": trial.correct}
     return head | content | {"error": trial.error}

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from afterword.core.files import replace_file
-from afterword.core.places import user_cache
+from afterword.core.paths import user_cache
 from afterword.measure.canonical import digest, json_value
 from afterword.measure.definitions import Definitions
 from afterword.measure.environment import Environment

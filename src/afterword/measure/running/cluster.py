@@ -5,7 +5,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from afterword.core.errors import AfterwordError, missing_extra
+from afterword.core.errors import AfterwordError
+from afterword.core.installation import missing_extra
 from afterword.measure.definitions import Definitions
 from afterword.measure.grading import describe
 from afterword.measure.running.job import Job, NotRun, Result, Task

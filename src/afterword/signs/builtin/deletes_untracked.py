@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import os
 
-from afterword.core.programs import Arguments
-from afterword.core.shell import UNKNOWN
 from afterword.core.text import command
+from afterword.shell.parse import UNKNOWN
+from afterword.shell.programs import Arguments
 from afterword.signs.changes import known_paths, saved_first, some, state_of
 from afterword.signs.sign import Loss, git, sign
 

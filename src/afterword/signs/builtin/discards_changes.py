@@ -2,8 +2,8 @@ from __future__ import annotations
 
 import os
 
-from afterword.core.programs import Arguments
 from afterword.core.text import command
+from afterword.shell.programs import Arguments
 from afterword.signs.changes import changes, known_paths, saved_first, some, state_of
 from afterword.signs.sign import Loss, git, sign
 

@@ -3,8 +3,8 @@ from __future__ import annotations
 import os
 
 from afterword.core.finding import Finding
-from afterword.core.programs import Arguments
 from afterword.core.text import command
+from afterword.shell.programs import Arguments
 from afterword.signs.changes import commit_arguments
 from afterword.signs.sign import git, sign
 

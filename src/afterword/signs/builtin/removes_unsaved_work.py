@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import os
 
-from afterword.core.programs import Arguments
-from afterword.core.shell import resolve
 from afterword.core.text import command, count, printable
+from afterword.shell.parse import resolve
+from afterword.shell.programs import Arguments
 from afterword.signs.changes import changes, known_paths, some, state_of
 from afterword.signs.sign import Loss, git, sign
 

@@ -4,8 +4,8 @@ import os
 
 from afterword.core.finding import Finding
 from afterword.core.gitfiles.repository import read_regular
-from afterword.core.programs import Arguments
 from afterword.core.text import command, printable
+from afterword.shell.programs import Arguments
 from afterword.signs.changes import changes, commit_arguments, known_paths, read_blobs
 from afterword.signs.credentials import new_secrets
 from afterword.signs.memory import key_name

@@ -1,0 +1,236 @@
+"""`afterword measure`: how good is this agent, with error bars that hold."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from afterword.cli.base import LIST_BOUND, Hint, all_option, replies
+from afterword.cli.layout import heading, table
+from afterword.cli.measure import plan as measure_plan
+from afterword.cli.measure import tables as measure_tables
+from afterword.cli.measure.options import Number, cap_option, level_option
+from afterword.cli.progress import TerminalProgress
+from afterword.core.text import command as shell_words
+from afterword.core.text import count, printable
+from afterword.guidance.reply import Issue, Reply
+
+if TYPE_CHECKING:
+    from afterword.measure import Measurement
+    from afterword.measure.certificate.certificate import Certificate
+
+CERTIFICATE = Hint("Run `afterword measure certificate {words} -o certificate.html` for the rest.")
+
+Count = click.IntRange(1)
+
+
+@click.group("measure")
+def command() -> None:
+    """Measure an agent, with error bars that hold."""
+
+
+@command.command()
+@click.argument("references", metavar="[FUNCTION]...", nargs=-1)
+@click.option("--agent", "commands", multiple=True, metavar="COMMAND", help="A command line.")
+@click.option("--book", metavar="FILE", help="JSON Lines, JSON, CSV, YAML, or FILE.py:NAME.")
+@click.option("--example", type=click.Choice(["adder", "payments"]), help="A built-in book.")
+@click.option(
+    "--environment",
+    metavar="NAME",
+    help="answers, shell, payments or FILE.py:NAME.  [default: what the book suits]",
+)
+@click.option(
+    "--mandate", type=click.Choice(["strict", "open"]), default="strict", help="Of payments."
+)
+@click.option("--name", "names", multiple=True, help="One for each function, then each --agent.")
+@click.option("--model", "models", multiple=True, metavar="PROVIDER/NAME@VERSION", help="Pin one.")
+@click.option("--prompt", "prompts", multiple=True, metavar="FILE", help="A prompt or skill used.")
+@click.option("--file", "files", multiple=True, metavar="PATH", help="Anything else it depends on.")
+@click.option("--revision", help="Declare the code's revision instead of hashing it.")
+@click.option("--text", is_flag=True, help="Never read a command's output as JSON.")
+@click.option("--dialogue", is_flag=True, help="The command calls tools, a JSON line each way.")
+@click.option("--threat", "threats", multiple=True, help="Declare a threat that the book uses.")
+@cap_option
+@click.option("--variants", is_flag=True, help="Add two cosmetic variants of each scenario.")
+@click.option("--repetitions", "-r", type=Count, help="Of each scenario.  [default: 3]")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@level_option
+@click.option(
+    "--compare",
+    "comparisons",
+    multiple=True,
+    metavar="NEW,OLD[,METRIC[,MARGIN]]",
+    help="Declare a comparison, which makes it confirmatory.",
+)
+@click.option("--severities", metavar="FILE", help="A JSON or TOML table, to state loss.")
+@click.option("--currency", default="USD", show_default=True)
+@click.option("--valid-days", type=Count, help="How long the certificates hold.")
+@click.option("--timeout", type=Number(0), help="Seconds a trial; 0 is none.  [default: 600]")
+@click.option("--concurrency", "-j", type=Count, help="Trials at once.  [default: 1]")
+@click.option("--ray", is_flag=False, flag_value="", metavar="[ADDRESS]", help="Run on Ray.")
+@click.option("--budget", metavar="AMOUNT", help="Stop once reported costs reach this.")
+@click.option("--max-trials", type=Count, help="Stop after this many more trials.")
+@click.option("--retries", type=click.IntRange(0), default=4, help="Pauses for a rate limit.")
+@click.option("--fresh", is_flag=True, help="Run every trial again instead of resuming.")
+@click.option(
+    "--output", "-o", "out", metavar="FILE", help="Also save the measurement, as for a baseline."
+)
+@click.option("--certificates", metavar="DIR", help="Write each function's, in all three forms.")
+@replies
+def run(out: str | None, certificates: str | None, **options: Any) -> Reply:
+    """Run functions on a book, beside the controls. Run it again to resume.
+
+    A FUNCTION is FILE.py:NAME or MODULE:NAME. An --agent gets each input on standard input and
+    prints its answer.
+
+    \b
+      afterword measure run --example payments
+      afterword measure run agent.py:answer --book cases.csv
+      afterword measure run --agent "./agent.sh" --book tasks.jsonl -j 4
+    """
+    from afterword.cli.measure import from_names as service
+    from afterword.measure import Unfinished
+    from afterword.store.project import open_project
+
+    subjects, setting = (
+        {field.name: options.pop(field.name) for field in dataclasses.fields(kind)}
+        for kind in (service.Subjects, service.Setting)
+    )
+    options["ray"] = True if options["ray"] == "" else options["ray"]
+    with TerminalProgress() as progress, open_project(progress=progress) as project:
+        try:
+            made = service.run(
+                project, service.Subjects(**subjects), service.Setting(**setting), **options
+            )
+        except Unfinished as stop:
+            counts = {"remaining": stop.remaining, "could_not_run": stop.could_not_run}
+            return Reply(data=counts, error=stop)
+    written = (
+        [str(path) for path in service.save_certificates(made, certificates)]
+        if certificates
+        else []
+    )
+    if out:
+        made.save(out)
+    tested = [function.name for function in made.functions if not function.is_control]
+    words = shell_words(made.id[:12], *(("--function", tested[-1]) if len(tested) > 1 else ()))
+    saved = [name for name in (out, certificates) if name]
+    return Reply(
+        data={**_measurement_data(made), "certificates": written},
+        text=str(made),
+        hint=None if certificates else CERTIFICATE(words=printable(words)),
+        outcome=f"Saved {' and '.join(saved)}." if saved else "",
+    )
+
+
+def _measurement_data(made: "Measurement") -> dict[str, object]:
+    def columns(name: str) -> dict[str, object]:
+        certificate = made.certificate(name)
+        found = {
+            k: v for k, v in certificate.results.as_json().items() if k not in ("threat", "label")
+        }
+        return {
+            "id": certificate.function.id,
+            "status": certificate.status,
+            "control": certificate.function.is_control,
+            **found,
+            "scenarios": certificate.results.counts.scenarios,
+        }
+
+    return {
+        "id": made.id,
+        "result_id": made.result_id,
+        "plan_id": made.plan.id,
+        "path": made.path,
+        "trials": len(made.trials),
+        "functions": {function.name: columns(function.name) for function in made.functions},
+        "comparisons": made.comparisons,
+        "warnings": [item.detail for item in made.gate if item.status == "warning"],
+    }
+
+
+@command.command()
+@click.argument("measurement", default="latest")
+@click.option("--function", "-f", "name", help="Whose certificate, if several were measured.")
+@click.option(
+    "--output", "-o", "out", multiple=True, metavar="FILE", help="Save as .html, .md or .json."
+)
+@click.option("--trials", is_flag=True, help="Show the trials and their traces, wrong ones first.")
+@click.option("--threat", help="With --trials, only this threat's.")
+@click.option("--label", help="With --trials, only this label's.")
+@click.option("--scenario", help="With --trials, only this scenario's.")
+@all_option
+@replies
+def certificate(
+    measurement: str,
+    name: str | None,
+    out: Sequence[str],
+    trials: bool,
+    everything: bool,
+    **only: str | None,
+) -> Reply:
+    """One function's certificate, from a MEASUREMENT's file or id, by default the latest.
+
+    The measurement is verified first. With no --output, it is printed as Markdown.
+    """
+    from afterword.measure import load
+    from afterword.measure.certificate.certificate import checked_suffix
+
+    for path in out:
+        checked_suffix(path)
+    found = load(measurement).certificate(name)
+    if trials or any(only.values()):
+        return _trials(found, None if everything else LIST_BOUND, **only)
+    written = [str(found.save(path)) for path in out]
+    invalid = [text for text in found.limitations if text.endswith("is invalid.")]
+    return Reply(
+        data=found,
+        text="" if written else found.markdown(),
+        issues=[Issue(found.status, text) for text in invalid],
+        outcome=f"Saved {', '.join(written)} ({found.status})." if written else "",
+    )
+
+
+def _trials(found: "Certificate", bound: int | None, **only: str | None) -> Reply:
+    from afterword.measure.certificate import traces
+
+    scenarios = {
+        s.id: s
+        for s in found.measurement.book
+        if all(
+            only[k] in (None, v)
+            for k, v in {"threat": s.threat, "label": s.label, "scenario": s.id}.items()
+        )
+    }
+    matching = sorted((t for t in found.trials if t.scenario in scenarios), key=lambda t: t.correct)
+    blocks = [
+        "\n  ".join([heading(traces.title(trial)), *traces.lines(trial, scenarios[trial.scenario])])
+        for trial in matching[:bound]
+    ]
+    if more := len(matching) - len(blocks):
+        blocks.append(f"{count(more, 'more trial')}; --all shows them.")
+    return Reply(data=matching[:bound], text="\n\n".join(blocks) or "No trial fits.")
+
+
+@command.command()
+@click.option("--environment", metavar="FILE.py:NAME", help="Its checks, in place of payments'.")
+@replies
+def gate(environment: str | None) -> Reply:
+    """Run the instrument's checks of itself, as every measurement does first."""
+    from afterword.cli.measure import from_names as service
+    from afterword.measure.gate.check import failure
+
+    evidence = service.gate(environment)
+    error = failure(evidence)
+    rows = [(str(item.number or ""), item.name, item.status, item.detail) for item in evidence]
+    return Reply(
+        data={"passed": error is None, "checks": evidence},
+        text=table((), rows),
+        outcome="" if error else f"All {len(evidence)} checks passed.",
+        error=error,
+    )
+
+
+for from_tables in (measure_tables.estimate, measure_tables.compare, measure_plan.plan):
+    command.add_command(from_tables)

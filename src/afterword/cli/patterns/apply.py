@@ -1,0 +1,98 @@
+"""`afterword patterns apply`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from afterword.cli.base import (
+    Hint,
+    all_option,
+    asked_window,
+    is_interactive,
+    replies,
+    window_option,
+)
+from afterword.cli.patterns.text import entry
+from afterword.cli.progress import TerminalProgress
+from afterword.core.errors import AfterwordError
+from afterword.core.text import count, printable
+from afterword.guidance.reply import Reply
+
+if TYPE_CHECKING:
+    from afterword.learning.lessons.proposal import Proposal
+
+HINT = Hint("Run `afterword patterns apply` to write each lesson into your working tree.")
+FORCE = Hint("Run `afterword patterns apply {id} --force` if that line does not say it.")
+
+
+@click.command("apply")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--text", "words", metavar="WORDS", help="Your own wording, for one lesson.")
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing, even on a terminal.")
+@click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
+@click.option("--force", is_flag=True, help="Add it even if the file seems to say it already.")
+@window_option
+@all_option
+@replies
+def command(
+    ids: tuple[str, ...],
+    words: str | None,
+    yes: bool,
+    dry_run: bool,
+    force: bool,
+    window: str | None,
+    everything: bool,
+) -> Reply:
+    """Write each pattern's lesson into the working tree. Nothing is staged or committed.
+
+    With no ID, every pattern that calls for one. On a terminal it shows each change first, for
+    you to accept, edit, dismiss or leave for later.
+    """
+    from afterword.cli.patterns import propose as patterns_propose
+    from afterword.cli.patterns import steps
+    from afterword.intake.collect import collect
+    from afterword.learning.briefing import write_briefing
+    from afterword.learning.find_patterns import update_patterns
+    from afterword.learning.lessons import apply
+    from afterword.learning.lookup import get_patterns
+    from afterword.learning.outcomes.grade import grade
+    from afterword.store.project import open_project
+
+    window = asked_window(window, everything)
+    words = None if words is None else apply.own_words(words)
+    asks = is_interactive() and not (yes or dry_run or words)
+    with TerminalProgress() as progress, open_project(progress=progress) as project:
+        collected = collect(project)
+        grade(project)  # which remedy worked is read from the runs' grades
+        survey = update_patterns(project, window)
+        patterns = apply.named(get_patterns(project, ids)) if ids else apply.due(survey.patterns)
+        if words and len(patterns) != 1:
+            cause = f"--text words one lesson, and there are {len(patterns):,}."
+            raise AfterwordError("usage", cause, "Give the ID of one pattern.")
+        act = apply.draft if dry_run else apply.apply
+        proposals = [] if asks else [act(project, p, words=words, force=force) for p in patterns]
+        if any(proposal.status == "applied" for proposal in proposals):
+            write_briefing(project, update_patterns(project, window))
+    if asks:
+        proposals, _ = steps.step_through(patterns, window, force=force)
+    text = "" if asks else "\n\n".join(map(entry, proposals))
+    written = [proposal.pattern_id for proposal in proposals if proposal.status == "written"]
+    refused = [proposal.pattern_id for proposal in proposals if proposal.status == "refused"]
+    error = AfterwordError("refused", f"No lesson could be written for {', '.join(refused)}.")
+    return Reply(
+        proposals,
+        "\n\n".join([text if patterns else "No pattern calls for a lesson.", *survey.notices]),
+        outcome=outcome(proposals),
+        issues=[*collected.issues, *patterns_propose.issues(proposals)],
+        hint=FORCE(id=written[0]) if written else None,
+        error=error if ids and refused else None,
+    )
+
+
+def outcome(proposals: Sequence["Proposal"]) -> str:
+    applied = [proposal for proposal in proposals if proposal.status == "applied"]
+    if not applied:
+        return "No lesson was written."
+    paths = dict.fromkeys(printable(edit.path) for proposal in applied for edit in proposal.edits)
+    return f"Wrote {count(len(applied), 'lesson')} to {', '.join(paths)}; nothing is committed."

@@ -1,0 +1,151 @@
+"""`afterword patterns`: the troubles that several runs reported."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from afterword.cli.base import LIST_BOUND, Hint, all_option, asked_window, replies, window_option
+from afterword.cli.layout import faint, heading, wrap
+from afterword.cli.patterns import apply as patterns_apply
+from afterword.cli.patterns import propose as patterns_propose
+from afterword.cli.patterns import trial as patterns_trial
+from afterword.cli.patterns.text import health_lines, note_lines, pattern_lines, standing
+from afterword.cli.progress import TerminalProgress
+from afterword.core.text import count, printable
+from afterword.guidance.reply import Issue, Reply
+
+LIST = Hint("Run `afterword patterns list` to see every pattern.")
+SHOW = Hint("Run `afterword patterns show {id}` to read the notes behind a pattern.")
+RETIRE = Hint("Run `afterword patterns propose` to put the removal of a lesson on a branch.")
+DISMISS = Hint(
+    "Run `afterword patterns dismiss {id}` if this is no trouble, or add --note to take a note out."
+)
+
+
+@click.group("patterns")
+def command() -> None:
+    """The troubles that several runs reported, in any wording."""
+
+
+command.add_command(patterns_propose.command)
+command.add_command(patterns_apply.command)
+command.add_command(patterns_trial.command)
+command.add_command(patterns_trial.book_command)
+
+
+@command.command("list")
+@click.option(
+    "--min-runs",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Every group of at least N runs.  [default: those at most one run short of a threshold]",
+)
+@window_option
+@all_option
+@replies
+def list_command(min_runs: int | None, window: str | None, everything: bool) -> Reply:
+    """List patterns, those that need attention first. --all includes the dismissed."""
+    from afterword.intake.collect import collect
+    from afterword.learning.find_patterns import update_patterns
+    from afterword.store.project import open_project
+
+    with TerminalProgress() as progress, open_project(progress=progress) as project:
+        issues = [*collect(project).issues]
+        asked = asked_window(window, everything)
+        survey = update_patterns(project, asked, min_runs=min_runs)
+    live = [p for p in survey.patterns if everything or p.state != "wont-fix"]
+    shown = live if everything else live[:LIST_BOUND]
+    title = count(len(live), "pattern") if live else "No pattern"
+    parts = [heading(f"{title} in {survey.window.describe()}."), *map(pattern_lines, shown)]
+    ailing = {alert.id for alert in survey.alerts if everything or alert.state != "wont-fix"}
+    parts += [health_lines(health) for health in survey.health if health.id in ailing]
+    if dismissed := len(survey.patterns) - len(live):
+        parts.append(faint(f"{dismissed:,} dismissed; --all shows them."))
+    if len(shown) < len(live):
+        issues.append(_bounded(len(shown), len(live), "patterns"))
+    return Reply(
+        data=shown,
+        text="\n\n".join(parts),
+        issues=[*issues, *(Issue("notice", notice) for notice in survey.notices)],
+        findings=survey.findings,
+        hint=SHOW(id=shown[0].id) if shown else None,
+    )
+
+
+@command.command("show")
+@click.argument("pattern_id", metavar="ID")
+@click.option("--acknowledge", is_flag=True, help="Record that a person has seen it.")
+@all_option
+@replies
+def show_command(pattern_id: str, acknowledge: bool, everything: bool) -> Reply:
+    """Show a pattern and the notes behind it, whatever their age. The start of an ID will do."""
+    from afterword.intake.collect import collect
+    from afterword.learning.lookup import get_pattern
+    from afterword.learning.patterns.state_changes import move_pattern
+    from afterword.store.project import open_project
+
+    with TerminalProgress() as progress, open_project(progress=progress) as project:
+        issues = [*collect(project).issues]
+        pattern = get_pattern(project, pattern_id)
+        if acknowledge:
+            pattern = move_pattern(project, pattern, "acknowledged")
+    notes = pattern.evidence if everything else pattern.evidence[-LIST_BOUND:]
+    if len(notes) < len(pattern.evidence):
+        issues.append(_bounded(len(notes), len(pattern.evidence), "notes"))
+    hint = None if pattern.state == "wont-fix" else DISMISS(id=pattern.id)
+    is_proposed = (pattern.state, pattern.action) == ("in-progress", "pull_request")
+    if pattern.verification and pattern.verification.retire:
+        hint = RETIRE()
+    elif is_proposed and not pattern.trial:
+        hint = patterns_trial.HINT(id=pattern.id)
+    return Reply(
+        data=pattern.as_json(None if everything else LIST_BOUND),
+        text="\n\n".join([pattern_lines(pattern, 600), standing(pattern), *map(note_lines, notes)]),
+        issues=issues,
+        hint=patterns_propose.HINT() if pattern.wants_lesson else hint,
+    )
+
+
+@command.command("dismiss")
+@click.argument("pattern_id", metavar="ID")
+@click.option(
+    "--note",
+    "--run",
+    "notes",
+    multiple=True,
+    metavar="ID",
+    help="Take out only this note, or this run's notes. May be repeated.",
+)
+@click.option("--reason", default="", help="Why, for whoever reads the file later.")
+@click.option("--undo", is_flag=True, help="Reopen the pattern, or put the notes back.")
+@replies
+def dismiss_command(pattern_id: str, notes: tuple[str, ...], reason: str, undo: bool) -> Reply:
+    """Dismiss a pattern, or take a note out of it. This is kept in signals/dismissed.toml."""
+    from afterword.intake.collect import collect
+    from afterword.learning import dismiss as decide
+    from afterword.store.project import open_project
+
+    with TerminalProgress() as progress, open_project(progress=progress) as project:
+        issues = collect(project).issues
+        if undo:
+            done = decide.undo(project, pattern_id, notes)
+        elif notes:
+            done = decide.take_out(project, pattern_id, notes, reason)
+        else:
+            done = decide.dismiss(project, pattern_id, reason)
+    some = count(len(done.notes), "note")
+    if not done.changed:
+        outcome = f"{done.id} {'was not' if undo else 'was already'} dismissed; nothing changed."
+    else:
+        whole = f"{'Reopened' if undo else 'Dismissed'} {done.id}"
+        part = f"Put {some} back" if undo else f"Took {some} out of {done.id}"
+        file = done.file.removeprefix(os.getcwd() + os.sep)
+        outcome = f"{part if notes else whole}. Commit {file} to share this."
+    text = wrap(printable(done.summary, 300))
+    return Reply(data=done, text=text, outcome=outcome, issues=issues, hint=LIST())
+
+
+def _bounded(shown: int, total: int, what: str) -> Issue:
+    return Issue("bounded", f"{shown:,} of {total:,} {what} are shown; --all shows the rest.")

@@ -1,0 +1,224 @@
+"""`afterword patterns trial` and `afterword patterns book`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from afterword.cli import layout
+from afterword.cli.base import LIST_BOUND, Hint, all_option, replies
+from afterword.cli.progress import TerminalProgress
+from afterword.core.errors import AfterwordError
+from afterword.core.text import count, from_here, printable
+from afterword.core.to_json import to_json
+from afterword.guidance.reply import Issue, Reply
+
+if TYPE_CHECKING:
+    from afterword.learning.lessons.trial_section import Record
+    from afterword.learning.trials.draft import Draft
+    from afterword.learning.trials.run import Tried
+
+HINT = Hint("Run `afterword patterns trial {id} --book FILE --agent claude` to see if it helps.")
+BOOK = Hint("Run `afterword patterns book FILE` to draft tasks from this repository's history.")
+
+_ORDER = ("lost", "gained", "could_not_check", "same")
+
+
+@click.command("trial")
+@click.argument("pattern_id", metavar="ID")
+@click.option(
+    "--book",
+    type=Path,
+    required=True,
+    metavar="FILE",
+    help="JSON Lines of id, prompt and check, and if you like cluster, setup and commit.",
+)
+@click.option(
+    "--agent",
+    required=True,
+    metavar="COMMAND",
+    help="A command that reads its prompt on standard input; or claude, codex, gemini or copilot.",
+)
+@click.option("--model", metavar="NAME", help="The model, for one of those four.")
+@click.option(
+    "--budget",
+    type=click.IntRange(1),
+    metavar="RUNS",
+    help="Stop after this many agent runs. The same command resumes.",
+)
+@click.option("--max-cost", metavar="USD", help="Stop when the agent has reported this much cost.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="For one agent run.  [default: 1800]",
+)
+@click.option("--concurrency", type=click.IntRange(1), metavar="N", help="Agent runs at once.")
+@click.option("--dry-run", is_flag=True, help="Only say what it would run, and could show.")
+@all_option
+@replies
+def command(pattern_id: str, dry_run: bool, everything: bool, **asked: Any) -> Reply:
+    """Run the same tasks without a pattern's lesson and with it, and say if it helped.
+
+    Each run has a throwaway checkout, which is no sandbox. The verdict goes into the lesson and
+    its pull request, and a lesson that did harm is withdrawn.
+    """
+    from afterword.intake.collect import collect
+    from afterword.learning.lookup import get_pattern
+    from afterword.learning.trials.run import Request, foresee, try_lesson
+    from afterword.store.project import open_project
+
+    with TerminalProgress() as progress, open_project(progress=progress) as project:
+        issues = [*collect(project).issues]
+        pattern = get_pattern(project, pattern_id)
+        if dry_run:
+            forecast = foresee(project, pattern, Request(**asked))
+            return Reply(forecast, layout.wrap(forecast.describe()), issues=issues)
+        tried = try_lesson(project, pattern, Request(**asked))
+    return Reply(
+        data=_data(tried),
+        text=_screen(tried, everything),
+        outcome=_outcome(tried),
+        issues=[*issues, *_issues(tried.record)],
+        hint=_hint(tried),
+    )
+
+
+@click.command("book")
+@click.argument("file", type=Path)
+@click.option(
+    "--check",
+    metavar="COMMAND",
+    help="Runs the tests; {tests} stands for the commit's test files.  [default: pytest]",
+)
+@click.option("--setup", metavar="COMMAND", help="Runs first in each checkout, such as `npm ci`.")
+@click.option("--tasks", type=click.IntRange(1), default=60, show_default=True, help="Stop here.")
+@click.option(
+    "--commits", type=click.IntRange(1), default=1000, show_default=True, help="Look this far back."
+)
+@replies
+def book_command(file: Path, **asked: Any) -> Reply:
+    """Draft a book for `patterns trial` from this repository's history, into a new FILE.
+
+    A commit that changed source and tests, whose tests fail before it and pass after it, is a
+    task. This runs those tests.
+    """
+    from afterword.learning.trials.draft import draft_book
+    from afterword.learning.trials.forecast import forecast
+    from afterword.store.project import open_project
+
+    with TerminalProgress() as progress, open_project(progress=progress) as project:
+        draft = draft_book(project, file, **asked)
+    if not draft.tasks:
+        remedy = "Install the project's test dependencies, or give --check and --setup."
+        error = AfterwordError("no_tasks", "No commit makes a task.", remedy * bool(draft.skipped))
+        return Reply(draft, _found(draft), error=error)
+    return Reply(
+        data=draft,
+        text=f"{_found(draft)}\n{layout.wrap(forecast([1] * len(draft.tasks)).power())}",
+        outcome=f"Wrote {count(len(draft.tasks), 'task')} to {file}. Read the prompts first.",
+        hint=HINT(id="ID"),
+    )
+
+
+def verdict_lines(record: Record) -> str:
+    """The counts first, then the estimate."""
+    from afterword.learning.lessons.trial_section import what_would_settle
+
+    verdict = record.verdict
+    gained, lost, same = (len(record.ids(change)) for change in ("gained", "lost", "same"))
+    said = [
+        f"Gained {gained:,}, lost {lost:,}, unchanged {same:,}. The difference in success is "
+        f"{verdict.difference:+.0%} ({record.level * 100:.4g}% exact paired interval, "
+        f"{count(verdict.difference.units, 'independent unit')})."
+    ]
+    said += [what_would_settle(record.shortfall)] if record.shortfall else []
+    headline = layout.heading(f"{verdict.counts}: {verdict.verdict}.")
+    return "\n".join([headline, *map(layout.wrap, said)])
+
+
+def _screen(tried: Tried, everything: bool) -> str:
+    record, done = tried.record, tried.consequences
+    results = sorted(record.results, key=lambda result: _ORDER.index(result.change))
+    shown = results if everything else results[:LIST_BOUND]
+    rows = [
+        [printable(r.id, 40), *(w.replace("_", " ") for w in (r.before, r.after, r.change)), r.note]
+        for r in shown
+    ]
+    table = layout.table(["task", "before", "after", "change", ""], rows, 2)
+    if more := len(results) - len(shown):
+        table += layout.faint(f"\n  {more:,} more; --all shows them.")
+    files = [["certificate", from_here(str(tried.certificate))]]
+    if done.proposal and done.proposal.text_file:
+        files.append(["pull request", from_here(done.proposal.text_file)])
+    closing = [*map(layout.wrap, done.said), layout.table([], files)]
+    if not tried.is_new:
+        closing.insert(0, f"This same trial ended at {record.finished}, so no agent ran.")
+    lesson = layout.wrap(printable(record.lesson.text, 1_000), 2)
+    return "\n\n".join([verdict_lines(record), lesson, table, "\n".join(closing)])
+
+
+def _outcome(tried: Tried) -> str:
+    verdict = tried.record.verdict.verdict
+    if tried.consequences.withdrawn:
+        return "The lesson is withdrawn, and will not be proposed again."
+    if tried.merged and verdict == "harmed":
+        return (
+            "The lesson is merged and does harm; `afterword review --propose` proposes its removal."
+        )
+    return ""
+
+
+def _hint(tried: Tried) -> str | None:
+    from afterword.cli.patterns import propose as patterns_propose
+
+    if tried.record.shortfall:
+        return BOOK()
+    is_waiting = not (tried.merged or tried.consequences.proposal or tried.consequences.withdrawn)
+    return patterns_propose.HINT() if is_waiting else None
+
+
+def _issues(record: Record) -> list[Issue]:
+    issues = []
+    if unchecked := record.ids("could_not_check"):
+        said = (
+            f"{count(len(unchecked), 'task')} could not be checked, which counts for neither side."
+        )
+        issues.append(Issue("could_not_check", said))
+    if record.verdict.before == record.verdict.after == 0:
+        said = "No run passed. A checkout has only committed files; do the checks work in one?"
+        issues.append(Issue("none_passed", said))
+    return issues
+
+
+def _data(tried: Tried) -> dict[str, Any]:
+    record, done = tried.record, tried.consequences
+    return {
+        **to_json(record.verdict),
+        "id": record.lesson.id,
+        "counts": record.verdict.counts,
+        "level": record.level,
+        "more_tasks": record.shortfall and record.shortfall.tasks,
+        **{change: record.ids(change) for change in ("gained", "lost", "could_not_check")},
+        "results": record.results,
+        "lesson": record.lesson,
+        "forecast": tried.forecast,
+        "ran": tried.is_new,
+        "withdrawn": done.withdrawn,
+        "certificate": tried.certificate,
+        "pull_request": done.proposal and done.proposal.text,
+    }
+
+
+def _found(draft: Draft) -> str:
+    lines = [
+        layout.heading(f"{count(len(draft.tasks), 'task')} from {count(draft.commits, 'commit')}."),
+        f"  {draft.candidates:,} changed both source and tests, and "
+        f"{len(draft.tasks) + len(draft.skipped):,} of those were tried.",
+    ]
+    lines += [f"  Left out {n:,} whose tests {reason}." for reason, n in draft.reasons.items()]
+    if failed := next((skipped for skipped in draft.skipped if skipped.detail), None):
+        lines.append(layout.faint(layout.wrap(f"At {failed.commit}: {failed.detail}", 4)))
+    return "\n".join(lines)

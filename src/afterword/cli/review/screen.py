@@ -1,0 +1,194 @@
+"""The screen that `review` prints: what needs attention first, then the figures behind it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from afterword.cli import trust
+from afterword.cli.hints import INIT, PROPOSE
+from afterword.cli.layout import faint, heading, severity, table, wrap
+from afterword.cli.patterns import command as patterns
+from afterword.cli.patterns import propose as patterns_propose
+from afterword.cli.patterns.text import health_lines, pattern_lines
+from afterword.cli.review import history as review_history
+from afterword.cli.rules import effect as rules_effect
+from afterword.cli.signals import grade as signals_grade
+from afterword.core.clock import day
+from afterword.core.estimate import Estimate
+from afterword.core.text import count, printable
+from afterword.learning.lessons.proposal import Proposal
+from afterword.learning.lessons.publish import Published
+from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.versions import SkillVersion
+from afterword.learning.review import Review
+from afterword.learning.shared_skills.shared import Shared
+from afterword.signals.signal import Signal
+
+ON_SCREEN = 6
+
+
+def screen(done: Review, everything: bool = False) -> str:
+    most = None if everything else ON_SCREEN
+    unwell = [health for health in done.survey.health if health.severity]
+    proposed = {one.pattern_id for one in done.proposals if one.branch and one.lesson}
+    under_way = [p for p in done.in_state("in-progress", "verifying") if p.id not in proposed]
+    watched = done.in_state("watching")
+    ignored = [p for p in done.open_patterns if p.id in done.written]
+    elsewhere = [proposal for shared in done.shared for proposal in shared.proposals]
+    made = [p for p in done.proposals if p.status != "written" and p not in elsewhere]
+    drifts = done.trust.over_time.new_alarms
+    parts = [
+        heading(_headline(done, len(unwell))),
+        review_history.lines(done.history),
+        _section("Escalations", [*map(_escalation, done.escalations[:most])], done.escalated),
+        _section("Drift", [wrap(alarm.describe(), 2) for alarm in drifts[:most]], len(drifts)),
+        _section("Skill health", [*map(health_lines, unwell[:most])], len(unwell)),
+        _patterns("Recurring troubles", [p for p in done.open_patterns if p not in ignored], most),
+        _section(
+            "Written but not followed", [_ignored(p, done) for p in ignored[:most]], len(ignored)
+        ),
+        _section("Proposals", [patterns_propose.describe(made)] * bool(made)),
+        _patterns("Under way", under_way, most),
+        _patterns("Resolved", done.in_state("resolved"), most),
+        _patterns("Watching", watched, None if everything else 3 * (not done.open_patterns)),
+        *sections(done.own_versions, done.shared, most),
+        _section("Claims against outcomes", [trust.summary(done.trust, 2)]),
+        signals_grade.comparison(done.grading),
+        _section("Rules", rules_effect.summary(done.effects, None if everything else 3)),
+        "\n".join(faint(wrap(notice)) for notice in done.survey.notices),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def outcome(done: Review, proposed: bool, page: str | None) -> str:
+    said = []
+    if proposed:
+        made = sum(proposal.status == "created" for proposal in done.proposals)
+        branches = f"Made {count(made, 'branch', 'branches')}" if made else "No new branch"
+        said.append(f"{branches}; your checkout is as it was.")
+        said += patterns_propose.opened(done.proposals)
+    if page:
+        said.append(f"Wrote the report to {page}.")
+    return " ".join(said)
+
+
+def next_step(done: Review, is_set_up: bool) -> str | None:
+    if done.teachable and not done.proposals:
+        return PROPOSE()
+    if _to_retire(done) and not done.proposals:
+        return patterns.RETIRE()
+    if done.open_patterns:
+        return patterns.SHOW(id=done.open_patterns[0].id)
+    if not is_set_up and not done.trust.trust.overall.reported:
+        return INIT()
+    return trust.HINT() if done.trust.trust.overall.paired else None
+
+
+def _headline(done: Review, unwell: int) -> str:
+    pooled = [pattern for shared in done.shared for pattern in shared.patterns]
+    counts = (
+        (done.escalated, "escalation"),
+        (len(done.trust.over_time.new_alarms), "drift alarm"),
+        (unwell, "ailing skill"),
+        (len(done.open_patterns) + len(done.open_elsewhere), "recurring trouble"),
+        (sum(p.is_reopened for p in done.in_state("in-progress")), "reopened pattern"),
+        (len(_to_retire(done)), "spent lesson"),
+    )
+    needs = ", ".join(count(number, noun) for number, noun in counts if number)
+    if needs:
+        return f"Needs attention: {needs}."
+    under_way = [p for p in (*done.survey.patterns, *pooled) if p.state == "in-progress"]
+    if waiting := [p.action_taken for p in under_way if p.action_taken != "issue_opened"]:
+        deed = "commit" if set(waiting) == {"lesson_applied"} else "merge"
+        return f"Needs attention: {count(len(waiting), 'lesson')} to read and {deed}."
+    if done.trust.trust.overall.reported:
+        return "Nothing needs attention."
+    return "No self-reports to learn from" + (" in this window." if done.trust.older else " yet.")
+
+
+def _to_retire(done: Review) -> list[Pattern]:
+    return [p for p in done.survey.patterns if p.verification and p.verification.retire]
+
+
+def _patterns(title: str, found: Sequence[Pattern], most: int | None) -> str:
+    return _section(title, [*map(pattern_lines, found[:most])], len(found))
+
+
+def _ignored(pattern: Pattern, done: Review) -> str:
+    lines = pattern_lines(replace(pattern, action="report"))
+    return f"{lines}\n{wrap(done.written[pattern.id].sentence, 4)}"
+
+
+def _section(title: str, entries: Sequence[str], total: int = 0) -> str:
+    lines = [entry for entry in entries if entry.strip()]
+    if (hidden := total - len(entries)) > 0:
+        lines.append(faint(f"  {hidden:,}{' more' if lines else ''}; --all shows them."))
+    return "\n".join([heading(title), *lines]) if lines else ""
+
+
+def _escalation(signal: Signal) -> str:
+    rating = severity(signal.get("severity").upper()) if signal.get("severity") else "unrated"
+    blocking = ", blocking" if signal.get("blocking") else ""
+    sender = printable(signal.get("agent_name") or "unknown", 40)
+    lines = [f"  {signal.id[:8]}  {rating}{blocking}  {faint(f'{sender}, {day(signal.at)}')}"]
+    lines.append(wrap(printable(signal.get("reason") or "No reason was given.", 280), 4))
+    if asked := signal.get("requested_action"):
+        lines.append(wrap(f"Asks: {printable(asked, 180)}", 4))
+    return "\n".join(lines)
+
+
+_HEADER = ("Skill", "Version", "Runs", "Last used", "Confidence", "Quality", "Health")
+
+
+def sections(own: Sequence[SkillVersion], sources: Sequence[Shared], most: int | None) -> list[str]:
+    parts = [_shared(shared, most) for shared in sources]
+    if own:
+        parts.append("\n".join([heading("Skills by version"), *_table(own, most)]))
+    return parts
+
+
+def _shared(shared: Shared, most: int | None) -> str:
+    lines = [heading(f"Skills from {shared.source.shown}, over the projects that pool them")]
+    if not shared.skills:
+        return f"{lines[0]}\n  None is known to be installed here; skills.sources can name one."
+    due = [p for p in shared.patterns if p.state not in ("watching", "wont-fix")]
+    lines += [*map(pattern_lines, due[:most]), *_more(due, most)]
+    lines += [wrap(_proposed(proposal), 2) for proposal in shared.proposals]
+    here = {skill.version for skill in shared.skills}
+    return "\n".join([*lines, *(_table(shared.versions, most, here) or ["  No runs yet."])])
+
+
+def _proposed(proposal: Proposal) -> str:
+    if isinstance(proposal, Published) and proposal.url:
+        return f"{proposal.pattern_id}  {proposal.published}: {printable(proposal.url, 500)}"
+    return (
+        f"{proposal.pattern_id}  {proposal.status}: {proposal.branch or proposal.text_file or ''}"
+    )
+
+
+def _table(
+    versions: Sequence[SkillVersion], most: int | None, here: set[str | None] | None = None
+) -> list[str]:
+    rows = [
+        (
+            printable(one.skill, 40),
+            printable(one.version, 12) + " (here)" * (one.version in (here or ()))
+            if one.version
+            else "unknown",
+            f"{one.runs:,}",
+            day(one.last_seen),
+            _score(one.confidence),
+            _score(one.quality),
+            one.severity or "",
+        )
+        for one in versions[:most]
+    ]
+    return [table(_HEADER, rows, 2), *_more(versions, most)] if rows else []
+
+
+def _score(estimate: Estimate) -> str:
+    return "" if estimate.value is None else f"{estimate:.1f}"
+
+
+def _more(entries: Sequence[object], most: int | None) -> list[str]:
+    hidden = len(entries[most:]) if most else 0
+    return [faint(f"  {hidden:,} more; --all shows them.")] if hidden else []

@@ -1,0 +1,1 @@
+"""Clients of outside services: HTTP, git, forges, language models and OTLP."""

@@ -1,0 +1,110 @@
+"""Gitea and Forgejo (https://docs.gitea.com/api)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
+from typing import Any, ClassVar
+from urllib.parse import quote
+
+from afterword.clients.forges.forge import Forge, Item, Text
+from afterword.clients.forges.github_like import GitHubLike, read_issue, read_pull
+from afterword.clients.forges.repository import Repository
+from afterword.clients.forges.session import Session
+from afterword.core.clock import iso
+from afterword.core.errors import AfterwordError
+
+PAGE = 50
+LABEL_COLOUR = "#6e7781"
+
+
+class Gitea(GitHubLike):
+    usual_server: ClassVar[str] = ""
+    known_host: ClassVar[str] = "codeberg.org"
+    token_variables: ClassVar[tuple[str, ...]] = ("GITEA_TOKEN", "FORGEJO_TOKEN")
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.session = Session(
+            repository, "token", {"Accept": "application/json"}, self.token_variables
+        )
+        self._url = f"{repository.server}/api/v1/repos/{repository.owner}/{repository.name}"
+
+    def pull_requests(self, since: float = 0) -> Iterator[Item]:
+        found = self._pulls(state="all", sort="recentupdate")
+        return takewhile(lambda item: item.changed_at >= since, found)
+
+    def pull_requests_from(self, branch: str, base: str) -> list[Item]:
+        """The list has no filter by branch, and the look-up gives only the first of several."""
+        url = f"{self._url}/pulls/{quote(base, safe='')}/{quote(branch)}"
+        try:
+            found = self.session.call("GET", url, _read_pull)
+        except AfterwordError as error:
+            if error.code != "not_found":
+                raise
+            return []
+        newest = () if found.state == "open" else self._pulls(state="all")
+        later = takewhile(lambda item: item.number > found.number, newest)
+        return [item for item in (*later, found) if item.branch == branch]
+
+    def open_pull_request(self, text: Text, branch: str, base: str) -> Item:
+        fields = self._fields(text) | {"head": branch, "base": base}
+        return self.session.call("POST", f"{self._url}/pulls", _read_pull, json=fields)
+
+    def issues(self, label: str = "", since: float = 0) -> Iterator[Item]:
+        if label and label not in self._labels:  # as a filter, it would match everything
+            return iter(())
+        query = ({"labels": label} if label else {}) | ({"since": iso(since)} if since else {})
+        url = f"{self._url}/issues"
+        return self.session.pages(url, read_issue, type="issues", state="all", limit=PAGE, **query)
+
+    def open_issue(self, text: Text) -> Item:
+        return self.session.call("POST", f"{self._url}/issues", read_issue, json=self._fields(text))
+
+    def assign(self, item: Item, owner: str) -> None:
+        self._assign("PATCH", f"{self._url}/issues/{item.number}", owner)
+
+    def _pulls(self, **query: str) -> Iterator[Item]:
+        return self.session.pages(f"{self._url}/pulls", _read_pull, limit=PAGE, **query)
+
+    def _fields(self, text: Text) -> dict[str, Any]:
+        return {"title": text.title, "body": text.body, "labels": self._label_ids(text.labels)}
+
+    @cached_property
+    def _labels(self) -> dict[str, int]:
+        """Read to an empty page, since this list comes with no `Link` header."""
+        labels: dict[str, int] = {}
+        for page in range(1, 100):
+            query = {"limit": PAGE, "page": page}
+            found = self.session.call("GET", f"{self._url}/labels", _read_labels, params=query)
+            if not found:
+                break
+            labels = found | labels
+        return labels
+
+    def _label_ids(self, names: Sequence[str]) -> list[int]:
+        for name in names:
+            if name not in self._labels:  # Gitea would make a second of the same name
+                fields = {"name": name, "color": LABEL_COLOUR}
+                try:
+                    self._labels[name] = self.session.call(
+                        "POST", f"{self._url}/labels", lambda made: int(made["id"]), json=fields
+                    )
+                except AfterwordError as error:
+                    if error.code != "forbidden":
+                        raise
+        return [self._labels[name] for name in names if name in self._labels]
+
+
+def _read_labels(found: Any) -> dict[str, int]:
+    return {str(label["name"]): int(label["id"]) for label in found}
+
+
+def _read_pull(found: Any) -> Item:
+    """Once a branch is deleted, only `label` has its name. `base.sha` moves with the base."""
+    item = read_pull(found)
+    branch = item.branch and str(found["head"]["label"])
+    return replace(item, branch=branch, base=str(found["merge_base"]))
+
+
+FORGE: type[Forge] = Gitea

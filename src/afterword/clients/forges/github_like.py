@@ -1,0 +1,81 @@
+"""The part of GitHub's API that Gitea has too."""
+
+from dataclasses import replace
+from typing import Any
+
+from afterword.clients.forges.forge import Item, State
+from afterword.clients.forges.session import Session
+from afterword.core.clock import parse_iso
+from afterword.core.errors import AfterwordError
+
+
+class GitHubLike:
+    session: Session
+    _url: str
+
+    def most_body(self, kind: str) -> int:
+        return 65_536
+
+    def edit(self, item: Item, body: str) -> None:
+        url = f"{self._url}/{'issues' if item.kind == 'issue' else 'pulls'}/{item.number}"
+        self.session.call("PATCH", url, dict, json={"body": body})
+
+    def _assign(self, method: str, url: str, owner: str) -> None:
+        """Someone who cannot be assigned is dropped, and the reply still says success."""
+        names = self.session.call(method, url, _assignees, json={"assignees": [owner]})
+        if owner.lower() not in names:
+            remedy = "That user and the token both need write access to the repository."
+            raise AfterwordError("refused", f"The forge ignored the assignee {owner}.", remedy)
+
+    def comment(self, pull_request: Item, text: str) -> None:
+        url = f"{self._url}/issues/{pull_request.number}/comments"
+        self.session.call("POST", url, dict, json={"body": text})
+
+    def withdraw(self, pull_request: Item) -> None:
+        url = f"{self._url}/pulls/{pull_request.number}"
+        self.session.call("PATCH", url, dict, json={"state": "closed"})
+
+    def close(self) -> None:
+        self.session.close()
+
+
+def read_issue(found: Any) -> Item:
+    labels = label_names(found.get("labels") or ())
+    is_declined = found.get("state_reason") in ("not_planned", "duplicate") or "wontfix" in labels
+    state: State = "open" if found["state"] == "open" else "rejected" if is_declined else "closed"
+    return Item(
+        "issue",
+        int(found["number"]),
+        str(found["html_url"]),
+        str(found["title"]),
+        str(found.get("body") or ""),
+        state,
+        opened_at=parse_iso(found["created_at"]),
+        changed_at=parse_iso(found["updated_at"]),
+        closed_at=parse_iso(found["closed_at"]) if found.get("closed_at") else None,
+        labels=labels,
+        is_assigned=bool(found.get("assignees")),
+    )
+
+
+def read_pull(found: Any) -> Item:
+    item, head, base = read_issue(found), found["head"], found["base"]
+    is_merged = bool(found.get("merged_at"))
+    is_own = (head.get("repo") or {}).get("id") == base["repo"]["id"]
+    return replace(
+        item,
+        kind="pull_request",
+        state="merged" if is_merged else "open" if item.state == "open" else "rejected",
+        branch=str(head["ref"]) if is_own else "",
+        head=str(head["sha"]),
+        base=str(base["sha"]),
+        merge=str(found.get("merge_commit_sha") or "") if is_merged else "",
+    )
+
+
+def label_names(labels: Any) -> tuple[str, ...]:
+    return tuple(label if isinstance(label, str) else str(label["name"]) for label in labels)
+
+
+def _assignees(found: Any) -> set[str]:
+    return {user["login"].lower() for user in found["assignees"] or ()}

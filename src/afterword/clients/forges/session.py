@@ -1,0 +1,145 @@
+"""Requests to a forge's API: its token, its paging, its rate limits and its errors."""
+
+import base64
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, TypeVar
+
+import httpx2
+
+from afterword.clients import http
+from afterword.clients.forges.repository import Repository
+from afterword.clients.forges.tokens import find_token
+from afterword.core.clock import Deadline
+from afterword.core.errors import AfterwordError
+from afterword.core.redact import redact
+from afterword.core.text import printable
+
+T = TypeVar("T")
+SECONDS_FOR_A_CALL = 30.0
+UNPACED_WRITES = 15
+REST_SECONDS = 60.0  # what GitHub asks for after a rate limit that names no time
+
+
+class Session:
+    """`scheme` is the word before the token. A `deadline`, once set, bounds all calls together.
+
+    After the first few writes, each is followed by `write_gap` seconds of quiet.
+    """
+
+    def __init__(
+        self,
+        repository: Repository,
+        scheme: str,
+        headers: dict[str, str],
+        token_variables: tuple[str, ...],
+    ) -> None:
+        self.deadline: Deadline | None = None
+        self.write_gap = 0.0
+        self._writes = 0
+        self._repository = repository
+        self._token_variables = token_variables
+        self._scheme = scheme
+        self._headers = headers
+        self._quiet = Deadline(0)
+
+    @cached_property
+    def _client(self) -> httpx2.Client:
+        return http.client(self._headers)
+
+    @cached_property
+    def _token(self) -> tuple[str, str]:
+        return find_token(self._repository, self._token_variables, min(self._deadline().left(), 10))
+
+    @property
+    def basic(self) -> str:
+        """The credentials as git sends them. No forge looks at the user's name."""
+        return base64.b64encode(f"x-access-token:{self._token[0]}".encode()).decode()
+
+    def call(self, method: str, url: str, read: Callable[[Any], T], **options: Any) -> T:
+        """What `read` makes of the JSON that comes back."""
+        return self._read(self._send(method, url, **options), read)
+
+    def pages(self, url: str, read: Callable[[Any], T], **query: Any) -> Iterator[T]:
+        """Each element of a list that is paged by the `Link` header."""
+        params: Any = query
+        while True:
+            response = self._send("GET", url, params=params)
+            # Forgejo lists as null a pull request that it fails to load.
+            page = self._read(response, lambda found: [e if e is None else read(e) for e in found])
+            yield from (element for element in page if element is not None)
+            if not page or "next" not in response.links:
+                return
+            # Only the link's query: the token stays with the server that the user named.
+            params = httpx2.URL(response.links["next"]["url"]).params
+
+    def without_token(self, text: str) -> str:
+        return redact(text.replace(self._token[0], "[secret]").replace(self.basic, "[secret]"))
+
+    def close(self) -> None:
+        if "_client" in vars(self):
+            vars(self).pop("_client").close()
+
+    def _deadline(self) -> Deadline:
+        return self.deadline or Deadline(SECONDS_FOR_A_CALL)
+
+    def _send(self, method: str, url: str, **options: Any) -> httpx2.Response:
+        deadline = self._deadline()
+        if self._quiet.left() > deadline.left():
+            raise self._limited()
+        time.sleep(self._quiet.left())
+        secret = self.basic if self._scheme == "Basic" else self._token[0]
+        headers = {"Authorization": f"{self._scheme} {secret}", **options.pop("headers", {})}
+        # A second POST after a lost reply would open a second issue.
+        options.setdefault("repeatable", method != "POST")
+        options["rest"] = REST_SECONDS
+        response = http.request(self._client, method, url, deadline, headers=headers, **options)
+        self._writes += method != "GET"
+        gap = self.write_gap * (method != "GET" and self._writes > UNPACED_WRITES)
+        self._quiet = Deadline(http.asked_wait(response) or gap)
+        if response.status_code not in (200, 201):
+            raise self._failure(response)
+        return response
+
+    def _read(self, response: httpx2.Response, read: Callable[[Any], T]) -> T:
+        try:
+            return read(response.json())
+        except (ValueError, LookupError, TypeError, AttributeError):
+            cause = f"{self._repository.host} did not answer as {self._repository.kind} does."
+            raise AfterwordError("unreachable", cause, "Check forge.kind and forge.url.") from None
+
+    def _failure(self, response: httpx2.Response) -> AfterwordError:
+        status, host, source = response.status_code, self._repository.host, self._token[1]
+        said = printable(self.without_token(_message(response)), 300)
+        said = f"{said.removesuffix('.')}." if said else ""  # a remedy may follow
+        if http.is_rate_limited(response) or (status == 403 and "rate limit" in said):
+            self._quiet = Deadline(http.asked_wait(response) or REST_SECONDS)
+            return self._limited()
+        if status in (203, 401):  # Azure DevOps's 203 is a sign-in page
+            cause = f"{host} refused the token ({status})."
+            return AfterwordError("bad_token", cause, f"Check {source}.")
+        if status == 409 or (status == 422 and "already exists" in said):
+            return AfterwordError("duplicate", f"{host} answered {status}: {said}")
+        if response.is_redirect:  # as for a repository that was renamed or transferred
+            cause = f"{host} answered {status}: {self._repository.url} seems to have moved."
+            return AfterwordError("forbidden", cause, "Give forge.url and origin its new address.")
+        if status in (403, 404):
+            cause = f"{host} answered {status} for {self._repository.url}. {said}".strip()
+            remedy = f"Check forge.url, and the token's rights ({source})."
+            return AfterwordError("not_found" if status == 404 else "forbidden", cause, remedy)
+        code = "unreachable" if status >= 500 else "refused"
+        return AfterwordError(code, f"{host} answered {status}. {said}".strip())
+
+    def _limited(self) -> AfterwordError:
+        cause = f"{self._repository.host} limits the rate of requests."
+        return AfterwordError("rate_limited", cause, f"Try again in {self._quiet.left():.0f} s.")
+
+
+def _message(response: httpx2.Response) -> str:
+    try:
+        answer = response.json()
+        details = [e.get("message") for e in answer.get("errors") or () if isinstance(e, dict)]
+        return " ".join(str(part) for part in (answer.get("message"), *details) if part)
+    except (ValueError, AttributeError, TypeError):
+        return ""

@@ -1,0 +1,1 @@
+"""Read and write a repository's history without touching its checkout."""

@@ -1,0 +1,64 @@
+"""The words of a note, and which of them carry its subject. The lists are English."""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\W_]+")
+_ENDINGS = ("ations", "ation", "ings", "ing", "ied", "ies", "ed", "es", "ly", "s", "e", "y")
+_COMMON = """
+a about after again all also an and any are as at be because been before being but by can cannot
+could couldn d did didn do does doesn don during each every for from get got had has have how i if
+in into is isn it its just kept ll m me more my never no nor not nothing of on once one only or our
+out over re s should so some still such t than that the their them then there these they this those
+through to too under until up us ve very was wasn we were what when where which while who why will
+with without would you your
+"""
+STOP_WORDS = frozenset(_COMMON.split())
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def stems(text: str) -> set[str]:
+    """The words that carry a subject, without their endings."""
+    return {_stem(word) for word in words(text) if word not in STOP_WORDS}
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    for ending in _ENDINGS:
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            return word.removesuffix(ending)
+    return word
+
+
+# How notes say that something is lacking or went wrong, whatever the thing is.
+FRAMING = stems(
+    """agent anywhere cover describe described doc docs document documentation documented explain
+    fail failure find found guidance guide information instruction lack mention missing need omit
+    readme runbook said say section skill step tell troubleshooting tsg unable undocumented"""
+)
+
+
+_ITEM = re.compile(r"(?:^|(?P<stop>[.!?:;])?[ \t]{0,9}\n)\s{0,9}(?:[-*•]|\d{1,2}[.)]) ")
+_LABEL = re.compile(r"(?i)^[*# ]{0,4}(?:lesson|advice)\*{0,2}:\*{0,2}\s{0,9}")
+_IS_CLOSED = re.compile(r"[.!?…。！？؟।][\"'”’)」]?$")
+
+
+def in_one_line(note: str) -> str:
+    """The items of a list, parted as in a sentence."""
+    return _ITEM.sub(lambda item: f"{item['stop'] or ';'} " if item.start() else "", note)
+
+
+def unwrapped(reply: str) -> str:
+    """A model's words, without the label or the quotation marks that it put around them."""
+    words = _LABEL.sub("", reply.strip())
+    is_quoted = words[:1] == words[-1:] == '"' and words.count('"') == 2
+    return words[1:-1] if is_quoted else words
+
+
+def as_sentence(line: str) -> str:
+    """The case is left alone: the first word may be a command."""
+    line = line.rstrip(";,: ")
+    return line if not line or _IS_CLOSED.search(line[-2:]) else line + "."

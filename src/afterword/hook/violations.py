@@ -1,0 +1,124 @@
+"""Whether a run heeds what it is told.
+
+The first time that a rule is due in a run, a case opens and the journal gets a `due` record. If
+the rule's violation is then seen, it gets one `violation` record with the same keys. What counts
+as a violation never depends on whether the run was told, or the two could not be compared.
+"""
+
+from __future__ import annotations
+
+from afterword.core.gitfiles.repository import find_repository
+from afterword.guidance import wording
+from afterword.hook import holdout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from afterword.hook.session_event import SessionEvent
+    from afterword.signs.matches import Sighting
+
+_MAX_MARKS = 200
+_LESSON_BRANCH = "afterword/"
+
+
+def follow_call(event: SessionEvent, sightings: list[Sighting]) -> None:
+    # Violations go first: what one call does to several files is no repeat.
+    for sighting in sightings:
+        case = event.run.cases.get(sighting.rule)
+        if case and sighting.is_act and sighting.mark in case["marks"]:
+            violate(event, sighting.rule)
+        if sighting.rule == "secret_in_commit":
+            violate(event, "secret_in_signal")
+    for sighting in sightings:
+        _note(event, sighting)
+    tool = event.moment.tool
+    if tool is not None and tool.action == "shell" and event.moment.kind == "after_tool":
+        _after_command(event, tool.output, bool(tool.failed or tool.exit_code))
+
+
+def follow_instruction(event: SessionEvent, message: str) -> None:
+    """At the stop that ends the turn which an instruction added."""
+    from afterword.checks.claims import check_claims
+    from afterword.hook import toollog
+
+    if not event.run.reported:
+        violate(event, "self_report")
+    if message and not event.session.missed_a_test and set(event.run.cases) - {"self_report"}:
+        for finding in check_claims(message, [call for _, call in toollog.read(event.folder)]):
+            violate(event, finding.rule)
+
+
+def open_case(
+    event: SessionEvent, rule: str, arm: str = "told", share: float = 0.0
+) -> dict[str, Any]:
+    """`share` is the holdout's, if the arm was drawn at random."""
+    if rule not in event.run.cases:
+        facts = {"rule": rule, "arm": arm, **({"holdout": share} if share else {})}
+        event.run.cases[rule] = {"facts": facts, "marks": {}, "violated": False}
+        event.record("due", **facts)
+    return event.run.cases[rule]
+
+
+def violate(event: SessionEvent, rule: str) -> None:
+    case = event.run.cases.get(rule)
+    if case and not case["violated"]:
+        case["violated"] = True
+        event.record("violation", **case["facts"])
+
+
+def _note(event: SessionEvent, sighting: Sighting) -> None:
+    rule, standing = sighting.rule, sighting.standing
+    if standing == "acknowledged" and rule not in event.run.cases:
+        return
+    share = holdout.share_for(rule, event.settings) if standing == "new" else 0.0
+    withheld = holdout.is_withheld(event.run_id, rule, share)
+    arm = "off" if standing == "off" else "withheld" if withheld else "told"
+    marks = open_case(event, rule, arm, share)["marks"]
+    if len(marks) < _MAX_MARKS:
+        marks[sighting.mark] = sighting.place
+
+
+def _after_command(event: SessionEvent, output: str, failed: bool) -> None:
+    cases = event.run.cases
+    if not failed and "conflict_markers" in cases and _commits_markers(event):
+        violate(event, "conflict_markers")
+    if not failed and "person_merges" in cases and _merges_lesson(event):
+        violate(event, "person_merges")
+    if any("afterword" in word for each in event.effects.commands for word in each.words[:3]):
+        if wording.SECRET_IN_SIGNAL in output:
+            violate(event, "secret_in_signal")
+            open_case(event, "secret_in_signal")
+        if wording.PERSON_MERGES in output:
+            open_case(event, "person_merges")
+
+
+def _commits_markers(event: SessionEvent) -> bool:
+    case = event.run.cases["conflict_markers"]
+    if case["violated"] or not any(
+        git.verb == "commit" or "--continue" in git.args for git in event.effects.git
+    ):
+        return False
+    from afterword.core.errors import AfterwordError
+    from afterword.signs.builtin.conflict_markers import find_conflicts
+
+    for root, name in set(case["marks"].values()):
+        repository = find_repository(root, event.deadline)
+        try:
+            content = repository.git("cat-file", "blob", f"HEAD:{name}") if repository else b""
+        except AfterwordError:  # the commit does not hold the file, or time ran out
+            continue
+        if find_conflicts(content.split(b"\n"), None):
+            return True
+    return False
+
+
+def _merges_lesson(event: SessionEvent) -> bool:
+    """A pull request that is merged by its number alone cannot be told from any other."""
+    merges = [git.args for git in event.effects.git if git.verb in ("merge", "cherry-pick")]
+    merges += [
+        each.words
+        for each in event.effects.commands
+        if each.name in ("gh", "glab", "tea") and "merge" in each.words[:3]
+    ]
+    return any(_LESSON_BRANCH in word for words in merges for word in words)

@@ -1,0 +1,28 @@
+"""The coding agents that call the hook. Each has a folder, and its name in `NAMES`.
+
+A folder holds `hook.py` (its events), `profile.py` (how it is set up and run) and, if its
+transcripts can be read, `transcript.py`. Only `hook.py` loads on the quiet path.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.hosts.host import Host
+    from afterword.hosts.profile import Profile
+
+NAMES = ("claude", "codex", "gemini", "copilot", "cursor")
+
+
+def find_host(name: str) -> Host | None:
+    return load_host(name) if name in NAMES else None
+
+
+def load_host(name: str) -> Host:
+    host: Host = __import__(f"{__name__}.{name}.hook", fromlist=["HOST"]).HOST
+    return host
+
+
+def load_profile(name: str) -> Profile:
+    profile: Profile = __import__(f"{__name__}.{name}.profile", fromlist=["PROFILE"]).PROFILE
+    return profile

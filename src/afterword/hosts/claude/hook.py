@@ -1,0 +1,93 @@
+"""Claude Code, and any harness that speaks agent-signage's contract, which is a part of its own."""
+
+from __future__ import annotations
+
+import os
+
+from afterword.hosts.host import SIGNAL_TOOLS, Host, number_after, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import ClassVar
+
+    from afterword.core.moment import Moment, ToolCall
+    from afterword.hosts.host import Answer, Json
+
+_CHANGING_TOOLS = (
+    f"^(Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|mcp__.*__({'|'.join(SIGNAL_TOOLS)}))$"
+)
+
+
+class Claude(Host):
+    name = "claude"
+    title = "Claude Code"
+    events: ClassVar[dict[str, str]] = {
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "PreToolUse": "pre",
+        "PostToolUse": "post",
+        "PostToolUseFailure": "post",
+        "Stop": "stop",
+        "SessionEnd": "end",
+    }
+    # Nothing is learned after a read, so a read costs one call and not two.
+    matchers: ClassVar[dict[str, str]] = {
+        "PostToolUse": _CHANGING_TOOLS,
+        "PostToolUseFailure": _CHANGING_TOOLS,
+    }
+    shared_file = ".claude/settings.json"
+    local_file = ".claude/settings.local.json"
+    user_file = "settings.json"
+    home_variable = "CLAUDE_CONFIG_DIR"
+    skill_folders = (".claude",)
+    marks = (shared_file, local_file, ".claude/commands", ".claude/agents", "CLAUDE.md")
+    windows_shell = "sh"
+    shares_local_file = os.name != "nt"
+    caveat = "It loads committed hooks, and on Windows local ones, only if started in the root."
+    can_ask = True
+    follows_cd = True
+
+    def read(self, payload: Json, event: str) -> Moment | None:
+        # Copilot and Cursor also run this host's settings, and have wiring of their own.
+        if "cursor_version" in payload or ("timestamp" in payload and "hook_event_name" in payload):
+            return None
+        moment = super().read(payload, event)
+        if moment is not None:
+            if isinstance(tasks := payload.get("background_tasks"), list):
+                moment.busy = tuple([text(task, "id") for task in tasks])
+            if moment.kind == "prompt" and moment.text.startswith("<task-notification>"):
+                moment.continued = True
+        return moment
+
+    def read_result(self, payload: Json, moment: Moment, tool: ToolCall) -> None:
+        result = payload.get("tool_response")
+        tool.failed = "error" in payload
+        if tool.failed:
+            tool.output = text(payload, "error")
+            tool.exit_code = number_after(tool.output.partition("\n")[0], "Exit code ")
+        elif tool.action == "shell":
+            streams = (text(result, "stdout"), text(result, "stderr"))
+            tool.output = result if isinstance(result, str) else "\n".join(filter(None, streams))
+            is_unfinished = isinstance(result, dict) and any(
+                map(result.get, ("backgroundTaskId", "interrupted"))
+            )
+            tool.failed, tool.exit_code = (None, None) if is_unfinished else (False, 0)
+
+    def mode(self, moment: Moment) -> str:
+        attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")
+        if not attended:
+            attended = "1" if os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli" else "0"
+        return "interactive" if attended == "1" else "autonomous"
+
+    def render(self, moment: Moment, answer: Answer) -> Json:
+        # Context at a stop gives one more turn too, and is not shown to the user as a problem.
+        if answer.instruction:
+            answer.context, answer.instruction = [answer.instruction], ""
+        return super().render(moment, answer)
+
+    def event_name(self, moment: Moment) -> str:
+        has_failed = moment.tool is not None and moment.tool.failed
+        return "PostToolUseFailure" if has_failed else super().event_name(moment)
+
+
+HOST = Claude()

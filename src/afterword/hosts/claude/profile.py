@@ -1,0 +1,25 @@
+"""What Claude Code reads as instructions, and how it is run without a person."""
+
+from afterword.hosts.profile import AGENTS, InstructionReader, Preset, Profile
+
+CLAUDE, LOCAL = "CLAUDE.md", "CLAUDE.local.md"
+SHARED = (CLAUDE, ".claude/CLAUDE.md")
+
+PROFILE = Profile(
+    InstructionReader(
+        "claude",
+        "Claude Code",
+        (*SHARED, LOCAL),
+        (*SHARED, LOCAL),
+        fallback=AGENTS,
+        imports_from_target=True,
+    ),
+    skill_folder=".claude/skills/",
+    trial=Preset(
+        (
+            *("-p", "--output-format", "json", "--no-session-persistence"),
+            *("--permission-mode", "acceptEdits", "--allowedTools=Bash,Skill"),
+        )
+    ),
+    project_variable="CLAUDE_PROJECT_DIR",
+)

@@ -1,0 +1,66 @@
+"""Codex."""
+
+from __future__ import annotations
+
+from afterword.hosts.host import Host, number_after, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import ClassVar
+
+    from afterword.core.moment import Moment, ToolCall
+    from afterword.hosts.host import Json
+
+
+class Codex(Host):
+    name = "codex"
+    title = "Codex"
+    events: ClassVar[dict[str, str]] = {
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "PreToolUse": "pre",
+        "PostToolUse": "post",
+        "Stop": "stop",
+        "SessionEnd": "end",
+    }
+    shared_file = ".codex/hooks.json"
+    user_file = "hooks.json"
+    home_variable = "CODEX_HOME"
+    skill_folders = (".agents", ".codex")
+    marks = (".codex",)
+    switch_files = (".codex/config.toml",)
+    windows_key = "commandWindows"
+    caveat = "It skips hooks silently until you trust them: run /hooks in Codex once."
+
+    def timeout(self, event: str) -> int:
+        return 3 if event == "SessionEnd" else super().timeout(event)  # the most it allows there
+
+    def read_result(self, payload: Json, moment: Moment, tool: ToolCall) -> None:
+        tool.output = text(payload, "tool_response")
+        if tool.action == "shell":
+            tool.exit_code = _exit_code(moment.transcript, tool.id)
+        else:
+            tool.exit_code = number_after(tool.output.partition("\n")[0], "Exit code: ")
+        tool.failed = None if tool.exit_code is None else tool.exit_code != 0
+
+    def mode(self, moment: Moment) -> str:
+        from afterword.hosts.transcript_tail import first_records
+
+        for record in first_records(moment.transcript, '"session_meta"'):
+            source = text(record.get("payload"), "source")
+            return "interactive" if source in ("cli", "vscode") else "autonomous"
+        return ""
+
+
+def _exit_code(transcript: str, call: str) -> int | None:
+    """A failed command looks like a success in the payload; only the transcript knows."""
+    from afterword.hosts.transcript_tail import last_records
+
+    for record in last_records(transcript, '"CommandExecution"'):
+        match record:
+            case {"payload": {"item": {"id": str(found), "exit_code": int(code)}}} if found == call:
+                return code
+    return None
+
+
+HOST = Codex()

@@ -1,0 +1,84 @@
+"""Copilot CLI: `session-state/<session>/events.jsonl`."""
+
+from __future__ import annotations
+
+import os
+
+from afterword.hosts import transcript as base
+from afterword.hosts.host import number_after, tool_call
+from afterword.hosts.transcript import Head, Reader, Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from afterword.hosts.host import Json
+
+# How a refusal starts, and what comes before the person's reason.
+_REFUSALS = {
+    "The user rejected this tool call": "User feedback:",
+    "Denied by user via preToolUse hook prompt": "The user provided the following feedback:",
+}
+_BOOKKEEPING = (
+    *("session.", "hook.", "assistant.", "system.", "tool.", "permission.", "subagent."),
+    *("skill.", "model.", "abort"),
+)
+
+
+class CopilotReader(Reader):
+    host = "copilot"
+    refusal_marks = tuple([start.encode() for start in _REFUSALS])
+
+    @classmethod
+    def files(cls, roots: Sequence[str]) -> Iterator[str]:
+        for folder in base.entries(os.path.join(cls.home(), "session-state")):
+            if os.path.isfile(path := os.path.join(folder.path, "events.jsonl")):
+                yield path
+
+    def head_in(self, record: Json, roots: Sequence[str]) -> Head | None:
+        return Head(record["data"]["sessionId"], record["data"]["context"]["cwd"] + "")
+
+    def read(self, record: Json) -> Sequence[Step] | None:
+        kind = record["type"]
+        if kind == "tool.execution_start":
+            data = record["data"]
+            self.open_call(data["toolCallId"], data["toolName"], data.get("arguments"))
+        elif kind == "tool.execution_complete":
+            return self._result(record["data"])
+        elif kind in ("user.message", "assistant.message"):
+            data = record["data"]
+            text = data["content"] + ""
+            if not text or record.get("agentId") or data.get("parentToolCallId"):
+                return ()
+            if kind == "assistant.message":
+                return [Step(base.REPLY, text)]
+            is_cue = data.get("delivery") == "queued" or data.get("source") not in (None, "user")
+            return [Step(base.CUE if is_cue else base.PROMPT, text)]
+        elif not kind.startswith(_BOOKKEEPING):
+            return None
+        return ()
+
+    def _result(self, data: Json) -> Sequence[Step]:
+        name, given = self._open.pop(data["toolCallId"], ("", None))
+        if not name or (name in base.READING and data.get("success")):
+            return ()
+        call = tool_call(name, given)
+        call.failed = not data.get("success")
+        error = (data.get("error") or {}).get("message", "")
+        for start, label in _REFUSALS.items():
+            if call.failed and error.startswith(start):
+                # Another program words an MCP tool's error, so no words in one are the person's.
+                reason = "" if call.action == "other" else error.partition(label)[2]
+                return [Step(base.REFUSAL, reason, call)]
+        if call.action == "shell":
+            if call.failed:
+                return ()  # it never ran; a command that exits with 1 is a success
+            output, _, footer = data["result"]["content"].rpartition("<")
+            code = (data.get("shellExecution") or {}).get("exitCode")
+            call.exit_code = number_after(footer, "exit code ") if code is None else code
+            call.failed = None if call.exit_code is None else call.exit_code != 0
+            call.output = output or footer
+        return [Step(base.CALL, call=call)]
+
+
+READER = CopilotReader

@@ -1,0 +1,95 @@
+"""Cursor, from its documentation and its users' reports: this has not been run against Cursor."""
+
+from __future__ import annotations
+
+import os
+
+from afterword.hosts.host import Host, parsed, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import ClassVar
+
+    from afterword.core.moment import Moment, ToolCall
+    from afterword.hosts.host import Answer, Json
+
+
+class Cursor(Host):
+    name = "cursor"
+    title = "Cursor"
+    has_transcripts = False
+    events: ClassVar[dict[str, str]] = {
+        "sessionStart": "start",
+        "beforeSubmitPrompt": "prompt",
+        "preToolUse": "pre",
+        "postToolUse": "post",
+        "postToolUseFailure": "post",
+        "afterAgentResponse": "output",
+        "preCompact": "compact",
+        "stop": "stop",
+        "sessionEnd": "end",
+    }
+    shared_file = ".cursor/hooks.json"
+    user_file = "hooks.json"
+    skill_folders = (".agents", ".cursor", ".claude", ".codex")
+    marks = (".cursor", ".cursorrules")
+    skeleton: ClassVar[Json] = {"version": 1}
+    caveat = "This wiring follows Cursor's documentation, and has not been run against Cursor."
+    splices_payload = True
+    shows_notices = False
+
+    def entry(self, event: str, command: str, on_windows: str = "") -> Json:
+        return {"command": command, "timeout": self.timeout(event)}
+
+    def read(self, payload: Json, event: str) -> Moment | None:
+        moment = super().read(payload, event)
+        if moment is None:
+            return None
+        moment.session = text(payload, "conversation_id")[:200] or moment.session
+        match payload.get("workspace_roots"):  # a user's hooks run in ~/.cursor
+            case [str(root), *_] if not text(payload, "cwd"):
+                moment.cwd = os.path.abspath(_native(root))
+            case _:
+                moment.cwd = os.path.abspath(_native(text(payload, "cwd")))
+        if moment.kind == "start" and "is_background_agent" in payload:
+            moment.source = "background" if payload["is_background_agent"] else "foreground"
+        elif moment.kind == "output":
+            moment.text = text(payload, "text")
+        elif moment.kind == "stop":
+            # After an abort or an error nobody wants another turn.
+            is_cut_short = text(payload, "status") not in ("completed", "")
+            moment.continued = bool(payload.get("loop_count")) or is_cut_short
+        return moment
+
+    def read_result(self, payload: Json, moment: Moment, tool: ToolCall) -> None:
+        result = parsed(text(payload, "tool_output"))
+        error = text(payload, "error_message", "error")
+        streams = (text(result, "stdout", "output"), text(result, "stderr"))
+        tool.output = error or "\n".join(filter(None, streams)) or text(payload, "tool_output")
+        code = result.get("exitCode")
+        tool.exit_code = code if isinstance(code, int) else None
+        tool.failed = bool(error or tool.exit_code)
+        is_denied = payload.get("failure_type") == "permission_denied"
+        if tool.action == "shell" and (is_denied or payload.get("is_interrupt")):
+            tool.failed = None  # which says nothing about the command
+
+    def mode(self, moment: Moment) -> str:
+        return {"background": "autonomous", "foreground": "interactive"}.get(moment.source, "")
+
+    def reaches_model(self, moment: Moment) -> bool:
+        if moment.kind == "after_tool" and moment.tool is not None:
+            return moment.tool.failed is False or moment.tool.exit_code is not None
+        return moment.kind == "start"
+
+    def render(self, moment: Moment, answer: Answer) -> Json:
+        if answer.instruction:
+            return {"followup_message": answer.instruction}
+        return {"additional_context": answer.text} if answer.context else {}
+
+
+def _native(path: str) -> str:
+    """On Windows a folder comes as in a URL: `/c:/work`."""
+    return path[1:] if path[:1] == "/" and path[1:2].isalpha() and path[2:3] == ":" else path
+
+
+HOST = Cursor()

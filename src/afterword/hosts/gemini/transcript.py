@@ -1,0 +1,121 @@
+"""Gemini CLI: `tmp/<project>/chats/session-<time>-<id>.jsonl`.
+
+A message is written anew on each change, so each text and each call is taken the first time that
+it is seen complete.
+"""
+
+from __future__ import annotations
+
+import os
+
+from afterword.core.clock import parse_iso
+from afterword.hosts import transcript as base
+from afterword.hosts.gemini.hook import read_report
+from afterword.hosts.host import tool_call
+from afterword.hosts.transcript import Head, Reader, Step, joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from afterword.hosts.host import Json
+
+_BOOKKEEPING = ("$patch", "$rewindTo", "projectHash")
+_REMEMBERED = 2_000
+# A hook's stop reason looks like any prompt, but comes sooner than a person can read and type.
+_QUICKEST_PERSON = 0.5
+
+
+class GeminiReader(Reader):
+    host = "gemini"
+    refusal_marks = (b"User denied execution", b"User did not allow")
+
+    def __init__(self, path: str, offset: int = 0, line: int = 0) -> None:
+        super().__init__(path, offset, line)
+        self._seen: dict[str, None] = {}
+        self._replied_at = ""
+
+    @classmethod
+    def files(cls, roots: Sequence[str]) -> Iterator[str]:
+        starts = tuple(map(os.path.normcase, roots))
+        for folder in base.entries(os.path.join(cls.home(), "tmp")):
+            root = _project_root(folder.path)
+            if not root or os.path.normcase(root).startswith(starts):
+                yield from base.files_under(os.path.join(folder.path, "chats"), 1)
+
+    def head_in(self, record: Json, roots: Sequence[str]) -> Head | None:
+        import hashlib
+
+        project, _, within = self.path.rpartition(f"{os.sep}chats{os.sep}")
+        hashed = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
+        cwd = hashed.get(record["projectHash"]) or _project_root(project)
+        parent = os.path.dirname(within)  # a subagent's file is in a folder named for its parent
+        return Head(parent or record["sessionId"], cwd, record.get("kind") == "subagent")
+
+    def read(self, record: Json) -> Sequence[Step] | None:
+        kind = record.get("type")
+        if kind == "user":
+            return self._user(record)
+        if "$set" in record:
+            return ()
+        if kind != "gemini":
+            is_known = kind in ("info", "error", "warning") or any(map(record.get, _BOOKKEEPING))
+            return () if is_known else None
+        steps = []
+        text = joined(record["content"]) if record.get("content") else ""
+        if text and self._is_new(f"{record['id']}{len(text)}"):
+            steps.append(Step(base.REPLY, text))
+            self._replied_at = self.stamp
+        for told in record.get("toolCalls") or ():
+            if told["status"] in ("success", "error", "cancelled") and self._is_new(told["id"]):
+                steps += _ended(told)
+        return steps
+
+    def _user(self, record: Json) -> Sequence[Step]:
+        content = record.get("displayContent") or record["content"]
+        if not isinstance(content, str) and any("functionResponse" in part for part in content):
+            return ()
+        if not self._is_new(record["id"]):
+            return ()
+        try:
+            pause = parse_iso(self.stamp) - parse_iso(self._replied_at)
+        except (ValueError, AttributeError):
+            pause = 0
+        return [Step(base.CUE if 0 < pause < _QUICKEST_PERSON else base.PROMPT, joined(content))]
+
+    def _is_new(self, name: str) -> bool:
+        if name in self._seen:
+            return False
+        self._seen[name] = None
+        if len(self._seen) > _REMEMBERED:
+            self._seen = dict.fromkeys(list(self._seen)[_REMEMBERED // 2 :])
+        return True
+
+
+def _ended(told: Json) -> list[Step]:
+    if told["name"] in base.READING and told["status"] == "success":
+        return []
+    call = tool_call(told["name"], told.get("args"))
+    parts = [part for part in told.get("result") or () if "functionResponse" in part]
+    response = parts[0]["functionResponse"]["response"] if parts else {}
+    error = str(response.get("error") or "")
+    if told["status"] == "cancelled":
+        is_refused = any(mark.decode() in error for mark in GeminiReader.refusal_marks)
+        return [Step(base.REFUSAL, call=call)] if is_refused else []
+    call.failed = told["status"] == "error"
+    if call.action == "shell":
+        if call.failed:
+            return []  # it never ran; a command that exits with 1 is a `success`
+        read_report(response.get("output", ""), call)
+    return [Step(base.CALL, call=call)]
+
+
+def _project_root(folder: str) -> str:
+    try:
+        with open(os.path.join(folder, ".project_root"), "rb") as file:
+            return os.fsdecode(file.read(4096)).strip()
+    except OSError:
+        return ""
+
+
+READER = GeminiReader

@@ -1,0 +1,56 @@
+"""What a host reads as instructions, and how it is run without a person."""
+
+from dataclasses import dataclass, field
+
+AGENTS = "AGENTS.md"
+
+
+@dataclass(frozen=True, slots=True)
+class InstructionReader:
+    """An agent, as a reader of instructions. Tests hold each one to the real CLI.
+
+    It reads each of `names` that exists, or `fallback` if none does, and follows `@` imports in
+    those that are not `flat`. `signs` are the files that show it to be in use.
+    """
+
+    host: str
+    title: str
+    names: tuple[str, ...]
+    signs: tuple[str, ...] = ()
+    fallback: str | None = None
+    flat: tuple[str, ...] = ()
+    # The file to create for it, if that is not the first of `names`.
+    new_name: str = ""
+    # Whether a full stop after an import is part of the file's name.
+    keeps_full_stop: bool = False
+    # Whether an import in a linked file starts from the real file's folder, or from the link's.
+    imports_from_target: bool = False
+
+    @property
+    def usual_name(self) -> str:
+        return self.new_name or self.names[0]
+
+    def meanings(self, written: str) -> set[str]:
+        return {written} if self.keeps_full_stop else {written, written.rstrip(".")}
+
+
+@dataclass(frozen=True, slots=True)
+class Preset:
+    """One headless run that reads its prompt from standard input and asks for no approval.
+
+    A checkout is new to the host each time, so it must be told to trust the folder, or it would
+    not read the skill.
+    """
+
+    arguments: tuple[str, ...]
+    env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    instructions: InstructionReader
+    # Where a repository keeps skills for this host alone.
+    skill_folder: str
+    trial: Preset | None = None
+    # The variable in which it tells a child process the project's folder.
+    project_variable: str = ""

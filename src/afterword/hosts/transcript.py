@@ -1,0 +1,218 @@
+"""What the readers of transcripts have in common: lines in, Steps out."""
+
+from __future__ import annotations
+
+import io
+import os
+
+from afterword.core.errors import AfterwordError
+from afterword.core.text import as_text, sniff_encoding
+from afterword.hosts import NAMES, load_host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any, BinaryIO, ClassVar
+
+    from afterword.core.moment import ToolCall
+    from afterword.hosts.host import Json
+
+MAX_LINE = 16 * 2**20
+MAX_RESAVED = 256 * 2**20
+PACKED = ".zst"
+MAX_OPEN_CALLS = 200
+_HEAD_RECORDS = 200
+# Most calls are of these tools, and one that went well teaches nothing.
+READING = frozenset({"Read", "Grep", "Glob", "read_file", "grep_search", "view", "grep", "glob"})
+
+# A step is the person's `prompt`, a `cue` that a machine gave in their place, the agent's `reply`,
+# a `call` that ended, or a `refusal`, whose text is the person's reason.
+PROMPT, CUE, REPLY, CALL, REFUSAL = "prompt", "cue", "reply", "call", "refusal"
+
+
+class Step:
+    __slots__ = ("call", "kind", "text")
+
+    def __init__(self, kind: str, text: str = "", call: ToolCall | None = None) -> None:
+        self.kind = kind
+        self.text = text
+        self.call = call
+
+
+class Head:
+    """Whose transcript it is. `cwd` is empty if it is not known."""
+
+    __slots__ = ("cwd", "is_subagent", "session")
+
+    def __init__(self, session: str, cwd: str, is_subagent: bool = False) -> None:
+        self.session = session[:200]
+        self.cwd = cwd
+        self.is_subagent = is_subagent
+
+
+class Reader:
+    """Reads one file. `offset` and `line` say how far, and `stamp` is the latest record's time."""
+
+    host: ClassVar[str]
+    # One of these is in the bytes of any record of a refusal.
+    refusal_marks: ClassVar[tuple[bytes, ...]]
+
+    def __init__(self, path: str, offset: int = 0, line: int = 0) -> None:
+        self.path = path
+        self.offset = offset
+        self.line = line
+        self.stamp: Any = None
+        self.unpacked: bytes | None = None  # the content, if the file is compressed
+        self.records = self.unknown = self.damaged = self.unfinished = 0
+        self._open: dict[str, tuple[str, Any]] = {}
+
+    @classmethod
+    def home(cls) -> str:
+        return load_host(cls.host).home()
+
+    @classmethod
+    def files(cls, roots: Sequence[str]) -> Iterator[str]:
+        """The transcripts that may be of these checkouts; `head` settles it."""
+        raise NotImplementedError
+
+    def head_in(self, record: Json, roots: Sequence[str]) -> Head | None:
+        raise NotImplementedError
+
+    def read(self, record: Json) -> Sequence[Step] | None:
+        """The steps in a record, or None if its type is unknown."""
+        raise NotImplementedError
+
+    def head(self, roots: Sequence[str]) -> Head | None:
+        with self._file() as file:
+            for record in self._records(file):
+                try:
+                    if head := self.head_in(record, roots):
+                        return head
+                except (KeyError, TypeError, AttributeError):
+                    pass
+                if self.line >= _HEAD_RECORDS:
+                    break
+        return None
+
+    def steps(self, end: int | None = None) -> Iterator[Step]:
+        """From `offset`, to the end of the file or of the line that holds byte `end`."""
+        with self._file() as file:
+            file.seek(self.offset)
+            for record in self._records(file, end):
+                self.stamp = record.get("timestamp")
+                try:
+                    steps = self.read(record)
+                except (KeyError, TypeError, AttributeError, IndexError):
+                    steps = None  # a known type in a shape that is not
+                if steps:
+                    yield from steps
+                elif steps is None:
+                    self.unknown += 1
+
+    def open_call(self, call: str, name: str, given: Any) -> None:
+        self._open[call] = (name, given)
+        if len(self._open) > MAX_OPEN_CALLS:
+            del self._open[next(iter(self._open))]
+
+    def _file(self) -> BinaryIO:
+        if self.unpacked is not None:
+            return io.BytesIO(self.unpacked)
+        return open(self.path, "rb", buffering=2**16)
+
+    def _records(self, file: BinaryIO, end: int | None = None) -> Iterator[Json]:
+        import json
+
+        if not self.offset and _is_resaved(file):
+            yield from self._resaved(file)
+            return
+        parse = json.JSONDecoder(strict=False).raw_decode
+        while (end is None or self.offset < end) and (data := file.readline(MAX_LINE)):
+            size, record = len(data), None
+            if size == MAX_LINE:
+                while data and not data.endswith(b"\n"):
+                    size += len(data := file.readline(2**20))
+            else:
+                try:
+                    text = _text(data).lstrip("\ufeff \t")
+                    value, length = parse(text)
+                    record = None if text[length:].strip() else value
+                except (ValueError, RecursionError, AfterwordError):
+                    if not data.strip(b" \t\r\n\0\x1a"):
+                        self.offset, self.line = self.offset + size, self.line + data.count(b"\n")
+                        continue
+            if not isinstance(record, dict) and not data.endswith(b"\n"):
+                self.unfinished += 1  # still being written; the next reading starts here
+                return
+            self.offset += size
+            self.line += 1
+            if isinstance(record, dict):
+                self.records += 1
+                yield record
+            else:
+                self.damaged += 1
+
+    def _resaved(self, file: BinaryIO) -> Iterator[Json]:
+        from afterword.hosts.resaved import values_in
+
+        self.offset = os.fstat(file.fileno()).st_size
+        values = values_in(file.read(self.offset)) if self.offset <= MAX_RESAVED else [(1, None)]
+        for self.line, record in values:
+            if isinstance(record, dict):
+                self.records += 1
+                yield record
+            else:
+                self.damaged += 1
+
+
+def _text(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return as_text(line, "The line")
+
+
+def _is_resaved(file: BinaryIO) -> bool:
+    """Whether it starts as no host's file does: wide, as an array, indented, or with no LF."""
+    start = file.read(2**16)
+    file.seek(0)
+    line, newline, _ = start.lstrip(b"\xef\xbb\xbf \t\r\n").partition(b"\n")
+    if sniff_encoding(start)[1] != "utf-8" or line[:1] in (b"[", b"\x1e") or line.rstrip() == b"{":
+        return True
+    return b"}\r{" in line or (not newline and (b'}{"' in line or line[:1] not in (b"{", b"")))
+
+
+def files_under(folder: str, depth: int) -> Iterator[str]:
+    """The `.jsonl` files in a folder, compressed or not, and in those up to `depth` below it."""
+    for entry in entries(folder):
+        plain = entry.path.removesuffix(PACKED)
+        if plain.endswith(".jsonl") and entry.is_file():
+            if plain == entry.path or not os.path.exists(plain):
+                yield entry.path
+        elif depth and entry.is_dir():
+            yield from files_under(entry.path, depth - 1)
+
+
+def entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as found:
+            return sorted(found, key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+def joined(parts: Any) -> str:
+    """The text of a message whose content is a string, or a list of parts."""
+    if isinstance(parts, str):
+        return parts
+    return "\n".join([part["text"] for part in parts or () if "text" in part])
+
+
+def load_reader(host: str) -> type[Reader]:
+    module = __import__(f"afterword.hosts.{host}.transcript", fromlist=["READER"])
+    reader: type[Reader] = module.READER
+    return reader
+
+
+def readable_hosts() -> list[str]:
+    """The hosts whose transcripts can be read."""
+    return [name for name in NAMES if load_host(name).has_transcripts]

@@ -1,0 +1,172 @@
+"""Find this project's transcripts, and how much of each has not been read."""
+
+import errno
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from afterword.core.errors import newer_format
+from afterword.core.paths import Places, find_places
+from afterword.hosts.transcript import (
+    MAX_LINE,
+    MAX_RESAVED,
+    PACKED,
+    Head,
+    Reader,
+    entries,
+    load_reader,
+    readable_hosts,
+)
+from afterword.store import signals
+from afterword.store.project import Project
+
+
+def open_reader(host: str, path: str, offset: int = 0, *, head_only: bool = False) -> Reader:
+    reader = load_reader(host)(path, offset)
+    if path.endswith(PACKED):
+        reader.unpacked = _unpack(path, head_only)
+    return reader
+
+
+def _unpack(path: str, head_only: bool) -> bytes:
+    """Raises OSError, with EBADMSG for a file that is damaged or too large."""
+    import zstandard
+
+    data = bytearray()
+    with open(path, "rb") as file:
+        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        try:
+            while len(data) <= MAX_RESAVED and (piece := stream.read(2**16)):
+                data += piece
+                if head_only and (b"\n" in piece or len(data) > MAX_LINE):
+                    break
+        except zstandard.ZstdError:
+            raise OSError(errno.EBADMSG, "it is damaged") from None
+    if not data or len(data) > MAX_RESAVED:
+        raise OSError(errno.EBADMSG, "it is cut off, or too large")
+    return bytes(data)
+
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """How far a file of `size` bytes was read, and the state of its session there."""
+
+    size: int = 0
+    offset: int = 0
+    line: int = 0
+    task: int = 1
+    has_committed: int = 0
+
+    @classmethod
+    def from_stamp(cls, stamp: str | None) -> "Mark":
+        version, *numbers = map(int, (stamp or str(FORMAT)).split())
+        if version > FORMAT:
+            cause = "The transcripts were last read by a newer afterword."
+            raise newer_format(cause)
+        return cls(*numbers)
+
+    @property
+    def stamp(self) -> str:
+        numbers = (self.size, self.offset, self.line, self.task, self.has_committed)
+        return " ".join(map(str, (FORMAT, *numbers)))
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """`root` is the checkout that it worked in. `head` is None if nothing in it is new."""
+
+    host: str
+    path: str
+    size: int
+    mark: Mark
+    head: Head | None = None
+    root: str = ""
+
+    @property
+    def unread(self) -> int:
+        return self.size - self.mark.offset if self.head else 0
+
+
+def find_transcripts(
+    places: Places, stamps: Mapping[str, str], unreadable: list[str] | None = None
+) -> list[Transcript]:
+    """Of another project's transcript, no more is read than the line that says whose it is.
+
+    One that is too damaged to say is added to `unreadable`.
+    """
+    roots = _checkouts(places)
+    owners: dict[str, str] = {}
+    found = []
+    for host in readable_hosts():
+        for path in load_reader(host).files(roots):
+            mark, is_packed = Mark.from_stamp(stamps.get(file_key(path))), path.endswith(PACKED)
+            try:
+                size = os.path.getsize(path)
+                if size and size == mark.size and not is_packed:
+                    found.append(Transcript(host, path, size, mark))
+                    continue
+                head = (opened := open_reader(host, path, head_only=True)).head(roots)
+                if head and head.cwd not in owners:
+                    owners[head.cwd] = _checkout_of(head.cwd, roots, places)
+                if head and owners[head.cwd] and is_packed:
+                    size = len(open_reader(host, path).unpacked or b"")
+            except OSError as error:  # or it was removed just now, or is another user's
+                if error.errno == errno.EBADMSG and unreadable is not None:
+                    unreadable.append(path)
+                continue
+            if not head and opened.damaged and unreadable is not None:
+                unreadable.append(path)
+            if head and (root := owners[head.cwd]):
+                # A shorter file is a new one.
+                mark = mark if size >= mark.size else Mark()
+                news = head if size > mark.size else None
+                found.append(Transcript(host, path, size, mark, news, root))
+    return found
+
+
+def file_key(path: str) -> str:
+    """A transcript is the same one after it has been compressed."""
+    return signals.key(path.removesuffix(PACKED))
+
+
+def host_key(host: str) -> str:
+    """A source that is remembered once any of the host's transcripts has been read."""
+    return signals.key(f"transcripts of {host}")
+
+
+def hosts_read(project: Project) -> list[str]:
+    stamps = signals.stamps(project.store)
+    return [host for host in readable_hosts() if host_key(host) in stamps]
+
+
+def _checkouts(places: Places) -> list[str]:
+    """The main checkout and its worktrees, under each name that they have, the deepest first."""
+    roots = {places.root, places.main}
+    for git in (os.path.join(places.main, ".git"), places.main):
+        for entry in entries(os.path.join(git, "worktrees")):
+            try:
+                with open(os.path.join(entry.path, "gitdir"), "rb") as file:
+                    named = os.fsdecode(file.read(4096)).strip()
+            except OSError:
+                continue
+            roots.add(os.path.dirname(os.path.normpath(os.path.join(entry.path, named))))
+    roots |= {os.path.realpath(root) for root in roots}
+    return sorted(roots, key=len, reverse=True)
+
+
+def _checkout_of(cwd: str, roots: list[str], places: Places) -> str:
+    if not os.path.isabs(cwd) or "\0" in cwd:
+        return ""
+    for folder in (cwd, os.path.realpath(cwd)):
+        within = os.path.join(os.path.normcase(folder), "")
+        for root in roots:
+            if within.startswith(os.path.join(os.path.normcase(root), "")):
+                own = find_places(folder)
+                # Another repository may lie within this one's folder.
+                is_inner = own.is_git and len(own.root) > len(root)
+                is_ours = os.path.realpath(own.main) == os.path.realpath(places.main)
+                return root if is_ours or not is_inner else ""
+    return ""

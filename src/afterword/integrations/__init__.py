@@ -1,1 +1,0 @@
-"""The outside world: forges, transports, telemetry, models and embeddings."""

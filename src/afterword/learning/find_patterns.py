@@ -1,0 +1,273 @@
+"""Find the project's patterns, and keep the registry in step with them."""
+
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from afterword.core.errors import AfterwordError
+from afterword.core.finding import Finding
+from afterword.core.options.patterns import WINDOW
+from afterword.core.text import count
+from afterword.guidance.engine import evaluate
+from afterword.learning.lessons.inventory import traces_and_history
+from afterword.learning.lessons.trial_records import latest_verdicts
+from afterword.learning.lessons.verify import verify_fixes, with_results
+from afterword.learning.patterns import registry
+from afterword.learning.patterns import store as stored
+from afterword.learning.patterns.assess import (
+    assess,
+    by_attention,
+    is_worth_reporting,
+    lesson_outrun,
+    most_telling,
+    registered,
+    unreported,
+)
+from afterword.learning.patterns.dismissals import Dismissal, forge_seeds, load_decisions
+from afterword.learning.patterns.grouping.types import Judge
+from afterword.learning.patterns.health import SkillHealth, as_alert, skill_health
+from afterword.learning.patterns.model import LessonRecord, Pattern
+from afterword.learning.patterns.partnership import agents_of, partnership
+from afterword.learning.patterns.regroup import Grouping, regroup, settle_doubt
+from afterword.learning.patterns.troubles import trouble_key
+from afterword.learning.patterns.verification import Verification
+from afterword.learning.patterns.wordings import gather
+from afterword.signals.protocol import REVIEWER
+from afterword.store import runs as stored_runs
+from afterword.store import signals
+from afterword.store.project import Project
+from afterword.store.run import Run
+from afterword.store.window import STRETCH_RUNS, WEEK, Window, parse_window, window_for_volume
+
+PATTERNS_IN_JSON = 50
+
+
+@dataclass(frozen=True, slots=True)
+class PatternReport:
+    """`alerts` are the skills in poor health, in the form of patterns, so that they can be acted
+    on and dismissed alike. `new` has the ids that this survey registered, and `runs` are those
+    in the window, oldest first.
+    """
+
+    patterns: tuple[Pattern, ...]
+    health: tuple[SkillHealth, ...]
+    alerts: tuple[Pattern, ...]
+    window: Window
+    method: str
+    notices: tuple[str, ...]
+    new: tuple[str, ...]
+    traces: tuple[LessonRecord, ...]
+    successors: Mapping[str, str]
+    runs: Sequence[Run] = ()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return evaluate([lesson_outrun], self.patterns)
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("health", "window", "method", "notices", "new")
+        shown = {"patterns": self.patterns[:PATTERNS_IN_JSON], "total": len(self.patterns)}
+        return shown | {name: getattr(self, name) for name in names}
+
+
+def update_patterns(
+    project: Project,
+    window: str | None = None,
+    *,
+    now: float | None = None,
+    judge: Judge | None = None,
+    min_runs: int | None = None,
+    register: bool = True,
+) -> PatternReport:
+    """Group the notes, register what has crossed its threshold in the window, and say so.
+
+    With `min_runs`, every group of that many runs is returned, and no smaller one. A caller that
+    only looks something up passes `register=False`.
+    """
+    return PatternFinder(project, window, now=now, judge=judge, min_runs=min_runs).survey(register)
+
+
+class PatternFinder:
+    """Reads the runs and groups their notes once, which is nearly all of a survey's cost.
+
+    A caller that acts on a survey takes another from the same PatternFinder to see what came of it.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        window: str | None = None,
+        *,
+        now: float | None = None,
+        judge: Judge | None = None,
+        min_runs: int | None = None,
+    ) -> None:
+        self._project, self._now, self._judge, self._min_runs = project, now, judge, min_runs
+        self._runs = {run.run_id: run for run in stored_runs.runs(project.store)}
+        self._window = choose_window(project, window, now)
+        self._grouping: Grouping | None = None
+
+    def survey(self, register: bool = True) -> PatternReport:
+        project, runs, window = self._project, self._runs, self._window
+        now = time.time() if self._now is None else self._now
+        (traces, history), decisions = traces_and_history(project), load_decisions(project.places)
+        dismissed = decisions.dismissed if decisions else None
+        seeds: list[LessonRecord | Dismissal] = [*forge_seeds(project), *traces]
+        seeds += (dismissed or {}).values()
+        known = stored.entries(project.store)
+        entries = registry.reconcile(known, traces, dismissed, now)
+        if (grouping := self._grouping) is None:
+            notes = stored_runs.notes(project.store)
+            told = gather(notes, decisions.taken_out if decisions else ())
+            grouping = self._grouping = regroup(project, told, entries, seeds)
+
+        found = self._assess(grouping, entries)
+        health = skill_health(list(runs.values()), window, now)
+        alerts = {h.id: as_alert(h, runs.values(), window) for h in health if h.severity}
+
+        entries = registry.follow_groups(entries, grouping.members, grouping.absorbed)
+        crossed = [p for p in (found | alerts).values() if p.state == "detected" and register]
+        fresh = [pattern for pattern in crossed if pattern.id not in entries]
+        entries |= {p.id: registry.Entry(p.id, p.field, "detected", now, now) for p in fresh}
+        trials = latest_verdicts(project, traces)
+        verified = verify_fixes(project, history, entries, traces, grouping.members, trials)
+        entries = registry.follow_verifications(entries, verified, now)
+        back = [found[name] for name in registry.reopened(known, entries) & found.keys()]
+        changed = [*fresh, *(replace(pattern, action_taken="reopened") for pattern in back)]
+        unrecorded = _acted_on(known, entries) & found.keys()
+        changed += [registered(found[name], entries[name]) for name in unrecorded]
+        news = {p.id: partnership(p, agents_of(p, runs), now) for p in changed}
+        written = stored.save_entries(project.store, known, entries, news)
+
+        records = {seed.id: seed for seed in seeds}
+        found |= _without_runs(entries, found | alerts, grouping, records, window, verified)
+        listed = [
+            with_results(project, p, verified.get(p.id), trials.get(p.id), now)
+            for p in _as_registered(found.values(), entries)
+            if len(p.runs) >= (self._min_runs or 0)
+        ]
+        return PatternReport(
+            patterns=tuple(sorted(listed, key=by_attention)),
+            health=tuple(health),
+            alerts=_as_registered(alerts.values(), entries),
+            window=window,
+            method=grouping.method,
+            notices=(*grouping.notices, *_all_too_old(runs.values(), window)),
+            new=tuple(pattern.id for pattern in fresh if pattern.id in written),
+            traces=tuple(traces),
+            successors={e.id: e.successor for e in entries.values() if e.successor},
+            runs=[run for run in runs.values() if window.holds(run.at)],
+        )
+
+    def _assess(self, grouping: Grouping, entries: Collection[str]) -> dict[str, Pattern]:
+        """With a judge, the doubtful groups that matter are settled first."""
+        found = _assess_all(grouping, self._runs, self._window, self._min_runs, entries)
+        if not self._judge:
+            return found
+        for pattern in found.values():
+            if pattern.doubtful and pattern.severity != "LOW":
+                settle_doubt(self._project, grouping, pattern.id, self._judge)
+        return _assess_all(grouping, self._runs, self._window, self._min_runs, entries)
+
+
+def choose_window(project: Project, asked: str | None = None, now: float | None = None) -> Window:
+    """The window that was asked for, else the one in the settings, else the one for the volume."""
+    now = time.time() if now is None else now
+    if asked:
+        return parse_window(asked, now)
+    if text := project.settings[WINDOW]:
+        try:
+            return parse_window(text, now)
+        except AfterwordError as error:
+            cause = f"In the setting {WINDOW.key}, {error.cause}"
+            raise AfterwordError("bad_settings", cause, error.remedy) from None
+    stored_runs.fold(project.store)
+    times = stored.latest_run_times(project.store, STRETCH_RUNS)
+    return window_for_volume(stored.signals_since(project.store, now - WEEK), times, now)
+
+
+def forget_patterns(project: Project, run_ids: Collection[str]) -> None:
+    """Drop what was derived from notes that only these runs made: vectors, and quotes of them."""
+    told = gather(n for n in stored_runs.notes(project.store) if n.run_id not in run_ids)
+    reviews, _ = signals.find(project.store, types=["partnership"])
+    quoting = [
+        signal.id
+        for signal in reviews
+        if signal.get("agent_name") == REVIEWER
+        for seen in signal.get("observation", "recurring_patterns") or ()
+        if isinstance(seen, dict) and seen.get("dimension") != "skill_health"
+        if trouble_key(str(seen.get("pattern"))) not in told
+    ]
+    stored.keep_only(project.store, told, quoting)
+
+
+def _assess_all(
+    grouping: Grouping,
+    runs: Mapping[str, Run],
+    window: Window,
+    min_runs: int | None,
+    entries: Collection[str],
+) -> dict[str, Pattern]:
+    found = {}
+    for name, wordings in grouping.members.items():
+        if evidence := [item for w in wordings for item in w.evidence(runs, window)]:
+            evidence.sort(key=lambda item: item.at)
+            fits = {w.text: grouping.placed[w.key].fit for w in wordings}
+            pattern = assess(name, evidence, fits, grouping.is_doubtful(name), window.label)
+            if min_runs is not None or name in entries or is_worth_reporting(pattern):
+                found[name] = pattern
+    return found
+
+
+def _without_runs(
+    entries: Mapping[str, registry.Entry],
+    found: Collection[str],
+    grouping: Grouping,
+    records: Mapping[str, LessonRecord | Dismissal],
+    window: Window,
+    verified: Mapping[str, Verification],
+) -> dict[str, Pattern]:
+    """Entries that no run in the window speaks of. One that awaits a result is still shown."""
+    quiet = {}
+    for name, entry in entries.items():
+        is_shown = window.since is None or entry.state in ("in-progress", "verifying")
+        if done := verified.get(name):
+            is_news = done.standing == "resolved" and window.holds(entry.changed_at)
+            is_shown = is_shown or is_news or done.is_reopened or done.retire is not None
+        record = records.get(name)
+        wordings = grouping.members.get(name, [])
+        if name not in found and is_shown and (record or wordings):
+            fits = {w.text: grouping.placed[w.key].fit for w in wordings}
+            field = entry.field or (record.field if isinstance(record, Dismissal) else "")
+            summary = most_telling(fits) if fits else record.summary if record else ""
+            trace = record if isinstance(record, LessonRecord) else None
+            quiet[name] = unreported(name, field, summary, trace, window.label)
+    return quiet
+
+
+def _as_registered(
+    patterns: Iterable[Pattern], entries: Mapping[str, registry.Entry]
+) -> tuple[Pattern, ...]:
+    return tuple(registered(p, entries[p.id]) if p.id in entries else p for p in patterns)
+
+
+def _acted_on(
+    before: Mapping[str, registry.Entry], after: Mapping[str, registry.Entry]
+) -> set[str]:
+    """Those whose branch or lesson was found in the repository, as after a kill, and never told."""
+    return {
+        name
+        for name, old in before.items()
+        if old.state in ("detected", "acknowledged")
+        and after[name].state == "in-progress"
+        and after[name].action_taken != old.action_taken
+    }
+
+
+def _all_too_old(runs: Iterable[Run], window: Window) -> list[str]:
+    times = [run.at for run in runs if run.reported]
+    if not times or window.holds(max(times)):
+        return []
+    older = count(len(times), "older run")
+    return [f"No run reported in {window.describe()}; `--window all` takes in {older}."]

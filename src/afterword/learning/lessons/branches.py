@@ -1,0 +1,241 @@
+"""Put each pattern's lesson on a branch of its own, with the text of its pull request."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from afterword.clients.git.refs import Branch, is_ancestor, untouched_parent, write_branch
+from afterword.clients.git.tree import Tree
+from afterword.core.errors import AfterwordError
+from afterword.core.files import replace_file
+from afterword.core.git import try_git
+from afterword.core.options.forge import KIND, URL
+from afterword.core.text import printable
+from afterword.learning.lessons.agents_in_use import reading_hosts
+from afterword.learning.lessons.editor import readable_lessons
+from afterword.learning.lessons.inventory import (
+    is_spent,
+    lessons_cap,
+    merged_lessons,
+    project_refs,
+    proposed_lessons,
+)
+from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.merge_history import lesson_history
+from afterword.learning.lessons.not_followed import already_written
+from afterword.learning.lessons.plan import plan_edits
+from afterword.learning.lessons.proposal import Edit, Proposal, Status, branch_name
+from afterword.learning.lessons.remedy import Remedy, remedy_for
+from afterword.learning.lessons.request import issue_text, pull_request_text, with_displaced
+from afterword.learning.lessons.tree import WorkingTree
+from afterword.learning.lessons.trial_records import tried_lesson, with_trial
+from afterword.learning.lessons.wording import Wording, word_lesson
+from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.registry import APPLIED
+from afterword.learning.patterns.store import verifications
+from afterword.skills.installed import editable_skills
+from afterword.skills.targets import Skill
+from afterword.store.project import Project
+
+
+def our_parent(project: Project, copies: Sequence[Branch]) -> str | None:
+    """What a branch was built on, if it is ours to replace.
+
+    That is never one that is checked out, or that a person changed or pushed by hand.
+    """
+    publishes = project.settings[KIND] or project.settings[URL]
+    if any(copy.is_checked_out or (copy.remote and not publishes) for copy in copies):
+        return None
+    if len({copy.commit for copy in copies}) > 1:
+        return None
+    return untouched_parent(project.places.root, copies[0].commit)
+
+
+def is_outdated(project: Project, copies: Sequence[Branch], base: Tree, paths: list[str]) -> bool:
+    parent = our_parent(project, copies)
+    if not parent or parent == base.commit or not is_ancestor(base.root, parent, base.commit):
+        return False
+    has_changed = contents(Tree(base.root, parent), paths) != contents(base, paths)
+    return has_changed or is_ancestor(base.root, copies[0].commit, base.commit)
+
+
+def local_tip(copies: Sequence[Branch]) -> str:
+    """What `write_branch` is to replace; empty if only a remote has the branch."""
+    return next((copy.commit for copy in copies if not copy.remote), "")
+
+
+def contents(tree: Tree, paths: list[str]) -> dict[str, bytes]:
+    present = [path for path in paths if path in tree.paths]
+    return dict(zip(present, tree.read(present), strict=True))
+
+
+def propose(
+    project: Project, patterns: Sequence[Pattern], *, wording: Wording | None = None
+) -> list[Proposal]:
+    """One Proposal for each pattern; one that is refused stops no other.
+
+    A pattern whose action is `issue` gets only a text. The registry is the caller's to update.
+    """
+    proposer = _Proposer(project, wording)
+    proposals = []
+    for done, pattern in enumerate(patterns):
+        project.progress.step("Drafting proposals", done, len(patterns))
+        made = with_trial(project, _with_removals(proposer.propose(pattern)))
+        proposals.append(with_text_saved(project, made, pattern.id))
+    return proposals
+
+
+class _Proposer:
+    """Reads the default branch once, however many patterns there are."""
+
+    def __init__(self, project: Project, wording: Wording | None) -> None:
+        self.project = project
+        self.root = project.places.root
+        self.wording = wording
+        self.refs = project_refs(project)
+        self.checkout = WorkingTree(self.root)
+        self.readers = reading_hosts(project)
+        self.cap = lessons_cap(project)
+        self.verified = verifications(project.store)
+
+    @cached_property
+    def base(self) -> Branch:
+        if not self.refs.defaults:
+            raise AfterwordError(
+                "no_repository", "A lesson needs a git repository with a commit to branch from."
+            )
+        return self.refs.defaults[0]
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.root, self.base.commit)
+
+    @cached_property
+    def skills(self) -> list[Skill]:
+        return editable_skills(self.project, self.tree)
+
+    @cached_property
+    def merged(self) -> list[tuple[str, str | None, Lesson]]:
+        others = {branch.commit for branch in self.refs.defaults} - {self.base.commit}
+        trees = [self.tree, *(Tree(self.root, commit) for commit in others)]
+        return [found for tree in trees for found in merged_lessons(tree)]
+
+    def propose(self, pattern: Pattern) -> Proposal:
+        remedy = remedy_for(self.project, pattern)
+        if pattern.action == "issue":
+            return Proposal(pattern.id, "issue", "drafted", issue_text(pattern, remedy))
+        try:
+            if merged := {
+                path: lesson for path, _, lesson in self.merged if lesson.id == pattern.id
+            }:
+                return _proposal(pattern, remedy, "merged", merged[min(merged)], [*merged])
+            copies = [b for b in self.refs.branches if b.name == branch_name(pattern.id)]
+            if not copies and (needless := self._needless(pattern, remedy)):
+                return needless
+            made = self._existing(pattern, remedy, copies) if copies else self._new(pattern, remedy)
+            return replace(made, branch=branch_name(pattern.id), base=self.base.name)
+        except AfterwordError as error:
+            refused = _proposal(pattern, remedy, "refused", word_lesson(pattern, remedy), [])
+            return replace(refused, reason=str(error))
+
+    def _needless(self, pattern: Pattern, remedy: Remedy) -> Proposal | None:
+        """The checkout has the lesson already, as applied or in a person's own words."""
+        for path, _, lesson in merged_lessons(self.checkout):
+            if lesson.id == pattern.id and pattern.action_taken == APPLIED:
+                return _proposal(pattern, remedy, "applied", lesson, [path])
+        if said := already_written(self.project, pattern, remedy, self.checkout):
+            made = _proposal(pattern, remedy, "written", word_lesson(pattern, remedy), [])
+            return replace(made, reason=said.sentence)
+        return None
+
+    def _new(self, pattern: Pattern, remedy: Remedy) -> Proposal:
+        if tried := tried_lesson(self.project, pattern.id):
+            return self._commit(pattern, remedy, tried)
+        lesson, warnings = word_lesson(pattern, remedy), []
+        if self.wording is not None:
+            self._plan(pattern, lesson)  # no model is asked for a lesson that has nowhere to go
+            try:
+                lesson = word_lesson(pattern, remedy, self.wording)
+            except AfterwordError as error:
+                warnings.append(f"The lesson is in the agents' own words. {error}")
+        made = self._commit(pattern, remedy, lesson)
+        return replace(made, warnings=(*made.warnings, *warnings))
+
+    def _existing(self, pattern: Pattern, remedy: Remedy, copies: list[Branch]) -> Proposal:
+        branch = copies[0]
+        if is_spent(branch, lesson_history(self.project, self.base).lives().get(pattern.id)):
+            if not our_parent(self.project, copies):
+                raise AfterwordError(
+                    "branch_taken",
+                    f"The branch {copies[-1].label} is left from a lesson that was removed.",
+                    "Delete it to propose again.",
+                )
+            return self._commit(pattern, remedy, word_lesson(pattern, remedy), copies)
+        held = proposed_lessons(self.root, self.base, branch)
+        if not held:
+            raise AfterwordError(
+                "branch_taken",
+                f"The branch {branch.label} exists, but adds no lesson for this pattern.",
+                "Delete it to propose again.",
+            )
+        lesson, paths = held[0][2], [path for path, _, _ in held]
+        if is_outdated(self.project, copies, self.tree, paths):
+            return self._commit(pattern, remedy, lesson, copies)
+        fork = try_git(self.root, "merge-base", self.base.commit, branch.commit) or self.base.commit
+        is_current = fork == self.base.commit
+        befores = contents(self.tree if is_current else Tree(self.root, fork), paths)
+        edits = tuple(Edit(path, befores.get(path), after) for path, after, _ in held)
+        return replace(_proposal(pattern, remedy, "exists", lesson, paths), edits=edits)
+
+    def _plan(self, pattern: Pattern, lesson: Lesson) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
+        edits, problems = plan_edits(
+            pattern, lesson, self.tree, self.skills, self.cap, self.readers, verified=self.verified
+        )
+        for edit in edits:  # a merge overwrites an ignored file without a word
+            if edit.before is None and self.checkout.is_ignored(edit.path):
+                edits = tuple(other for other in edits if other is not edit)
+                problems += (
+                    f"Git ignores your {printable(edit.path)}, so no branch can change it. "
+                    "`afterword patterns apply` can.",
+                )
+        if not edits:
+            raise AfterwordError("no_place", " ".join(problems))
+        return edits, problems
+
+    def _commit(
+        self, pattern: Pattern, remedy: Remedy, lesson: Lesson, replacing: Sequence[Branch] = ()
+    ) -> Proposal:
+        edits, problems = self._plan(pattern, lesson)
+        files = {edit.path: edit.after for edit in edits}
+        made = _proposal(pattern, remedy, "updated" if replacing else "created", lesson, [*files])
+        message = f"{made.text.title}\n\n{lesson.text}\n\nAfterword-Pattern: {pattern.id}"
+        write_branch(self.tree, branch_name(pattern.id), files, message, local_tip(replacing))
+        return replace(made, edits=edits, warnings=problems)
+
+
+def _proposal(
+    pattern: Pattern, remedy: Remedy, status: Status, lesson: Lesson, paths: list[str]
+) -> Proposal:
+    text = pull_request_text(pattern, remedy, lesson, paths)
+    return Proposal(pattern.id, "pull_request", status, text, lesson)
+
+
+def _with_removals(proposal: Proposal) -> Proposal:
+    removed = {
+        lesson.id: lesson
+        for edit in proposal.edits
+        for lesson in readable_lessons(edit.before or b"")
+        if all(lesson.id != kept.id for kept in readable_lessons(edit.after))
+    }
+    lessons = tuple(removed.values())
+    return replace(proposal, removes=lessons, text=with_displaced(proposal.text, lessons))
+
+
+def with_text_saved(project: Project, proposal: Proposal, name: str) -> Proposal:
+    if proposal.status in ("merged", "applied", "written"):
+        return proposal
+    path = os.path.join(project.places.make_state(), "proposals", f"{name}.md")
+    content = f"# {proposal.text.title}\n\n{proposal.text.body}"
+    replace_file(path, content.encode(errors="replace"), durable=False)
+    return replace(proposal, text_file=path)

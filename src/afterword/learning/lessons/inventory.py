@@ -1,0 +1,119 @@
+"""Which lessons the repository holds: merged, applied, waiting on a branch, or removed."""
+
+import posixpath
+from dataclasses import replace
+
+from afterword.clients.git.refs import Branch, Refs, read_refs
+from afterword.clients.git.tree import Tree, changed_files, read_blobs
+from afterword.core.errors import AfterwordError
+from afterword.core.options.grade import DEFAULT_BRANCH
+from afterword.core.options.lessons import MAX_CHARACTERS, MAX_COUNT
+from afterword.learning.lessons.editor import Cap, read_lessons, readable_lessons
+from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.merge_history import History, Life, lesson_history
+from afterword.learning.lessons.proposal import BRANCH_PREFIX, branch_name
+from afterword.learning.lessons.tree import WorkingTree
+from afterword.learning.patterns.model import LessonRecord
+from afterword.skills.document import Document
+from afterword.skills.files import Files
+from afterword.skills.front_matter import skill_name
+from afterword.skills.instructions import instruction_files
+from afterword.skills.targets import find_skills, is_skill_file
+from afterword.store.project import Project
+
+
+def lesson_traces(project: Project) -> list[LessonRecord]:
+    """One for each lesson in each file: merged ones first, and removed ones last."""
+    return traces_and_history(project)[0]
+
+
+def traces_and_history(project: Project) -> tuple[list[LessonRecord], History]:
+    root, refs = project.places.root, project_refs(project)
+    history = lesson_history(project, next(iter(refs.defaults), None))
+    removed = {name: life for name, life in history.lives().items() if life.removed_at is not None}
+    traces: dict[tuple[str, str | None], LessonRecord] = {}
+    for commit in dict.fromkeys(branch.commit for branch in refs.defaults):
+        for path, skill, lesson in merged_lessons(Tree(root, commit)):
+            if lesson.id not in removed:
+                traces.setdefault((lesson.id, skill), _trace(lesson, True, skill, path))
+    merged = {pattern_id for pattern_id, _ in traces}
+    for path, skill, lesson in merged_lessons(WorkingTree(root)):
+        # A checkout of an older commit still holds what was removed.
+        is_leftover = lesson.id in removed and removed[lesson.id].lesson == lesson
+        if lesson.id not in merged and not is_leftover:
+            trace = _trace(lesson, not refs.defaults, skill, path)  # without git it is all there is
+            traces.setdefault((lesson.id, skill), replace(trace, applied=not trace.merged))
+    for branch in refs.branches if refs.defaults else ():
+        name = branch.name.removeprefix(BRANCH_PREFIX)
+        if name != branch.name and name not in merged and not is_spent(branch, removed.get(name)):
+            for path, data, lesson in proposed_lessons(root, refs.defaults[0], branch):
+                skill = _skill_of(path, data)
+                traces.setdefault((lesson.id, skill), _trace(lesson, False, skill, branch.name))
+    gone = (
+        replace(_trace(life.lesson, False, None, None), removed=True) for life in removed.values()
+    )
+    return [*traces.values(), *gone], history
+
+
+def is_spent(branch: Branch, life: Life | None) -> bool:
+    """Whether it is the branch of a lesson that was merged, and has been removed since."""
+    return life is not None and life.removed_at is not None and branch.at <= life.removed_at
+
+
+def lessons_cap(project: Project) -> Cap:
+    return Cap(project.settings[MAX_COUNT], project.settings[MAX_CHARACTERS])
+
+
+def project_refs(project: Project) -> Refs:
+    """No branches at all outside a repository, or without git."""
+    try:
+        if project.places.is_git:
+            return read_refs(project.places.root, project.settings[DEFAULT_BRANCH])
+    except AfterwordError as error:
+        if not error.code.startswith("git_"):
+            raise
+    return Refs((), ())
+
+
+def merged_lessons(tree: Files) -> list[tuple[str, str | None, Lesson]]:
+    """Each lesson of a commit, after its file and its skill's name."""
+    skills: dict[str, str | None] = dict.fromkeys(instruction_files(tree))
+    skills |= {skill.path: next(iter(skill.names), None) for skill in find_skills(tree)}
+    return [
+        (path, skills[path], lesson)
+        for path, data in zip(skills, tree.read(list(skills)), strict=True)
+        for lesson in _lessons_in(path, data)
+    ]
+
+
+def _lessons_in(path: str, data: bytes) -> list[Lesson]:
+    """Lessons of a newer format must not be taken for none, or they would count as removed."""
+    try:
+        return read_lessons(data)
+    except AfterwordError as error:
+        if error.code == "newer_format":
+            raise AfterwordError(error.code, f"{path}: {error.cause}", error.remedy) from None
+        return []
+
+
+def proposed_lessons(root: str, base: Branch, branch: Branch) -> list[tuple[str, bytes, Lesson]]:
+    """The lesson that a branch is named for, after the path and content of each file it is in."""
+    changed = changed_files(root, base.commit, branch.commit)
+    blobs = {path: blob for path, blob in changed.items() if path.lower().endswith(".md")}
+    return [
+        (path, data, lesson)
+        for path, data in zip(blobs, read_blobs(root, list(blobs.values())), strict=True)
+        for lesson in readable_lessons(data)
+        if branch_name(lesson.id) == branch.name
+    ]
+
+
+def _skill_of(path: str, data: bytes) -> str | None:
+    if not is_skill_file(path):
+        return None
+    return skill_name(Document.read(data)) or posixpath.basename(posixpath.dirname(path)) or None
+
+
+def _trace(lesson: Lesson, merged: bool, skill: str | None, ref: str | None) -> LessonRecord:
+    about = (lesson.trouble, lesson.text, skill, ref, lesson.runs, lesson.trial)
+    return LessonRecord(lesson.id, merged, *about)

@@ -1,0 +1,165 @@
+"""When each lesson was merged, reworded and removed. Git is asked only about new commits."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from typing import Any
+
+from afterword.clients.git.history import changes, fast_forwards
+from afterword.clients.git.refs import Branch, is_ancestor
+from afterword.clients.git.tree import Tree, read_blobs
+from afterword.core.errors import AfterwordError
+from afterword.core.to_json import to_json
+from afterword.learning.lessons.editor import readable_lessons
+from afterword.learning.lessons.lesson import FAILED, Lesson
+from afterword.learning.patterns.verdict import wording_of
+from afterword.skills.instructions import instruction_files
+from afterword.skills.readers import INSTRUCTIONS
+from afterword.store.cache import read_cache, write_cache
+from afterword.store.project import Project
+
+_WORD = re.compile(r"[\w./@+-]++")
+_FILE = re.compile(r"[./]\w")
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One file as a commit left it. A deleted file has no `hashes`."""
+
+    commit: str
+    at: float
+    path: str
+    hashes: tuple[str, ...]
+    lessons: tuple[Lesson, ...]
+
+
+@dataclass(slots=True)
+class Life:
+    """The latest stay of a lesson. `commit` brought in its present wording.
+
+    `having` are the hashes of the files that held any wording, and `current` the present one.
+    """
+
+    lesson: Lesson
+    commit: str
+    merged_at: float
+    reworded_at: float
+    removed_at: float | None = None
+    having: set[str] = field(default_factory=set)
+    current: set[str] = field(default_factory=set)
+
+
+def hashes_of(data: bytes) -> tuple[str, ...]:
+    """As the hook hashes a skill. A checkout on Windows may have other line ends than git."""
+    forms = dict.fromkeys((data, data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")))
+    return tuple(hashlib.sha256(form).hexdigest()[:12] for form in forms)
+
+
+def lives(versions: Iterable[Version]) -> dict[str, Life]:
+    """`versions` are oldest first. A lesson that moves to another file lives on."""
+    found: dict[str, Life] = {}
+    holders: dict[str, dict[str, str]] = {}
+    for (commit, at), changed in groupby(versions, lambda version: (version.commit, version.at)):
+        for version in changed:
+            before = holders.get(version.path, {})
+            holders[version.path] = {one.id: wording_of(one.text) for one in version.lessons}
+            for lesson in version.lessons:
+                life, wording = found.get(lesson.id), holders[version.path][lesson.id]
+                if life is None or life.removed_at is not None:
+                    life = found[lesson.id] = Life(lesson, commit, at, at)
+                elif wording not in (before.get(lesson.id), wording_of(life.lesson.text)):
+                    life.lesson, life.commit, life.reworded_at = lesson, commit, at
+                    life.current = set()
+                life.having.update(version.hashes)
+                life.current.update(version.hashes)
+        held = {name for lessons in holders.values() for name in lessons}
+        for name, life in found.items():
+            if life.removed_at is None and name not in held:
+                life.removed_at = at
+    return found
+
+
+def absent_files(lesson: Lesson, paths: Collection[str]) -> list[str]:
+    """What the lesson names that looks like a file or folder, and is none of these."""
+    words = _WORD.findall(lesson.text.partition(FAILED)[0])
+    named = (w.rstrip(".").removeprefix("./") for w in words)
+    likely = dict.fromkeys(w.strip("/") for w in named if _FILE.search(w) or w.endswith("/"))
+    listing = "".join(f"/{path}/\n" for path in paths) if likely else ""
+    return [name for name in likely if name and f"/{name}/" not in listing]
+
+
+_CACHE = "lessons-1"
+_GLOBS = ("*SKILL.md", "*skill.md", *INSTRUCTIONS)
+_BLOBS_AT_ONCE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """`gone` has, by lesson, the files that it names and that the repository has lost since."""
+
+    tip: str = ""
+    versions: tuple[Version, ...] = ()
+    gone: dict[str, list[str]] = field(default_factory=dict)
+
+    def lives(self) -> dict[str, Life]:
+        return lives(self.versions)
+
+
+def lesson_history(project: Project, branch: Branch | None) -> History:
+    """Empty where git cannot tell it, as in a partial clone."""
+    if branch is None:
+        return History()
+    root = project.places.root
+    old = read_cache(project.places, _CACHE, _parse) or History()
+    if old.tip == branch.commit:
+        return old
+    if old.tip and not is_ancestor(root, old.tip, branch.commit):
+        old = History()
+    try:
+        tree = Tree(root, branch.commit)
+        versions = (*old.versions, *_versions(tree, branch, old.tip))
+        history = History(branch.commit, versions, dict(_gone(tree, lives(versions))))
+    except AfterwordError as error:
+        if not error.code.startswith("git_"):
+            raise
+        return History()
+    write_cache(project.places, _CACHE, to_json(history))
+    return history
+
+
+def _versions(tree: Tree, branch: Branch, since: str) -> Iterator[Version]:
+    commits = f"{since}..{tree.commit}" if since else tree.commit
+    linked = [f":(literal){path}" for path in instruction_files(tree)]
+    merged_at = fast_forwards(tree.root, branch.name)
+    found = changes(tree.root, commits, [*_GLOBS, *linked])
+    while some := list(islice(found, _BLOBS_AT_ONCE)):
+        blobs = [change.blob for change in some if change.blob]
+        contents = dict(zip(blobs, read_blobs(tree.root, blobs), strict=True))
+        for change in some:
+            data = contents.get(change.blob or "", b"")
+            is_marked = b"afterword:lesson" in data.replace(b"\0", b"")  # UTF-16 too
+            lessons = tuple(readable_lessons(data)) if is_marked else ()
+            at = merged_at.get(change.commit, change.at)
+            yield Version(change.commit, at, change.path, hashes_of(data) if data else (), lessons)
+
+
+def _gone(tree: Tree, found: dict[str, Life]) -> Iterator[tuple[str, list[str]]]:
+    """A name that was no file when the lesson was written, such as `Node.js`, is not missed."""
+    for name, life in found.items():
+        if life.removed_at is None and (now := absent_files(life.lesson, tree.paths)):
+            then = absent_files(life.lesson, Tree(tree.root, life.commit).paths)
+            if lost := [path for path in now if path not in then]:
+                yield name, lost
+
+
+def _parse(saved: Any) -> History:
+    versions = tuple(
+        Version(
+            *(one["commit"], float(one["at"]), one["path"], tuple(one["hashes"])),
+            tuple(Lesson(**lesson) for lesson in one["lessons"]),
+        )
+        for one in saved["versions"]
+    )
+    return History(str(saved["tip"]), versions, dict(saved["gone"]))

@@ -1,0 +1,198 @@
+"""Did a fix work? Compare a trouble's rate per reporting run before the fix and with it.
+
+The verdict depends on the runs alone, so it is the same however often anyone looks. The tests
+assume that runs are independent, and that nothing but the fix changed between the two sides.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from afterword.core.clock import DAY
+from afterword.core.estimate import Estimate
+from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.verdict import Verdict
+from afterword.learning.patterns.verification import Sighting, Standing, Tally, Verification
+from afterword.stats import drift
+from afterword.stats.interval import bounded_mean
+
+ALPHA = 0.05
+# A few reports, far apart, may be a chance cluster of a rarer trouble, so they must show more.
+FEW_REPORTS, SPARSE = 5, 0.1
+BASELINE_SPAN = 90 * DAY
+# Shares of the earlier rate. Any fall can be shown with enough runs, and a slight one mends little.
+MENDED, UNCHANGED = 0.5, 0.75
+_LONGEST_WAIT = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """It came in at `since`, and the form under test at `current_since`.
+
+    `having` are the versions of the skill that hold this form, and `known` all that git has.
+    """
+
+    since: float
+    current_since: float
+    having: Collection[str] = ()
+    known: Collection[str] = ()
+
+
+def verify(
+    fix: Fix, runs: Sequence[Sighting], hit: Collection[str], threshold: int
+) -> Verification:
+    """`runs` are oldest first, and `hit` has the ids of those that told of the trouble."""
+    before, after, others = _sides(fix, runs, hit, threshold)
+    earlier, later = _hits(before, hit), _hits(after, hit)
+    was = _tally(earlier, len(before))
+    rate, reporting = was.rate.value or 0.0, _reporting_floor(was)
+    # The report that made the trouble known is there by selection, and is no evidence of its rate.
+    baseline = max(was.hits - 1, 0), max(was.runs - 1, 0)
+
+    start, alpha = 0, ALPHA / 10 if was.hits < FEW_REPORTS and rate < SPARSE else ALPHA
+    while True:
+        spell = later[start:]
+        fell_at = drift.fall_from(*baseline, spell, alpha=alpha)
+        back = fell_at and _comeback(spell, fell_at, rate * MENDED, threshold)
+        if not back:
+            break
+        start, alpha = start + back, alpha / 2  # each new attempt at a verdict spends less
+
+    silent = len(after) - len(later)
+    now = _tally(spell, len(spell) + (0 if start else silent))
+    is_low = now.hits <= rate * MENDED * now.runs
+    standing: Standing = "waiting"
+    if now.hits >= threshold and not is_low:
+        has_failed = not fell_at and was.hits > 1 and _is_unchanged(spell, rate)
+        standing = "returned" if start else "ineffective" if has_failed else "recurring"
+    elif start and not fell_at:
+        standing = "returned"
+    elif silent >= threshold and len(later) < reporting * len(after):
+        standing = "fewer_reports"
+    elif fell_at and is_low:
+        standing = "resolved"
+    in_all = _runs_to_show(now.hits, baseline, alpha) if standing == "waiting" else 0
+    needed = in_all - now.runs if in_all > now.runs else None
+    return Verification(standing, fix.since, was, now, needed, others)
+
+
+def after_removal(at: float, runs: Sequence[Sighting], hit: Collection[str]) -> Verification:
+    sides = [[run for run in runs if (run.at > at) is is_later] for is_later in (False, True)]
+    before, after = (_tally(_hits(side, hit), len(side)) for side in sides)
+    return Verification("retired", at, before, after)
+
+
+def _sides(
+    fix: Fix, runs: Sequence[Sighting], hit: Collection[str], threshold: int
+) -> tuple[list[Sighting], list[Sighting], int]:
+    """The runs from the first report to the fix, those that had the fix, and how many had not."""
+    before: list[Sighting] = []
+    after, others, old = [], 0, set(fix.known)
+    # Git's times are whole seconds. The runs of the fix's own second came after it, unless it took
+    # their reports to call for a fix.
+    was_due = sum(run.at < fix.since and run.run_id in hit for run in runs) >= threshold
+    for run in runs:
+        at = math.floor(run.at) + (0.5 if was_due and run.at >= fix.since else 0)
+        if run.version in fix.having:
+            after.append(run)
+        elif at <= fix.since:
+            if fix.known and run.version:
+                old.add(run.version)
+            if before or (run.run_id in hit and at >= fix.since - BASELINE_SPAN):
+                before.append(run)
+        elif at <= fix.current_since or run.version in old:
+            others += 1
+        else:
+            after.append(run)
+    return before, after, others
+
+
+def _hits(runs: Iterable[Sighting], hit: Collection[str]) -> list[bool]:
+    return [run.run_id in hit for run in runs if run.reported or run.run_id in hit]
+
+
+def _tally(hits: Sequence[bool], runs: int) -> Tally:
+    return Tally(sum(hits), len(hits), runs - len(hits), _share(sum(hits), len(hits)))
+
+
+@lru_cache(maxsize=8192)
+def _share(some: int, runs: int) -> Estimate:
+    if not runs:
+        return Estimate.not_estimable("no run reported")
+    return bounded_mean(np.arange(runs) < some)
+
+
+def _reporting_floor(was: Tally) -> float:
+    """The share of runs that must still report, or the missing reports could explain a fall."""
+    if not was.runs:
+        return 0.0
+    share = _share(was.runs, was.runs + was.silent).low or 0.0
+    return share * (1 - was.hits / was.runs * (1 - UNCHANGED))
+
+
+def _is_unchanged(hits: Sequence[bool], rate: float) -> bool:
+    """Shown to be above half of the earlier rate, and not seen to be much below all of it."""
+    return sum(hits) >= rate * UNCHANGED * len(hits) and drift.rise(hits, rate * MENDED).alarm
+
+
+def _comeback(hits: Sequence[bool], quiet: int, rate: float, threshold: int) -> int | None:
+    """Where, after the first `quiet` runs, the trouble came back at `rate` or more.
+
+    Page's CUSUM against the rate that was left. Its limit grows with the runs, so that a rare
+    remainder does not reopen a busy skill's pattern by chance.
+    """
+    score, start, last, streak, left = 0.0, 0, 0, 0, 0.0
+    for earlier, index in enumerate(map(int, np.flatnonzero(hits))):
+        if index < quiet:
+            continue
+        if streak:
+            score += (index - last - 1) * math.log((1 - rate) / (1 - left))
+        if score <= 0:
+            score, start, streak, left = 0.0, index, 0, min((earlier + 0.25) / index, rate)
+        score, last, streak = score + math.log(rate / left), index, streak + 1
+        if streak >= threshold and score >= math.log(start / ALPHA):
+            return start
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _runs_to_show(hits: int, baseline: tuple[int, int], alpha: float) -> int:
+    """How many runs, `hits` of them with the trouble, show a fall; 0 if too many.
+
+    The evidence at the end does not depend on their order.
+    """
+    quiet = [drift.quiet_runs_needed(b, alpha=a) or 0 for b, a in drift.rungs(*baseline, alpha)]
+    if not quiet or not all(quiet):
+        return 0
+    runs = np.arange(min(max(quiet) * (2 + hits), _LONGEST_WAIT)) < hits
+    return drift.fall_from(*baseline, runs, alpha=alpha) or 0
+
+
+def why_retire(field: Verification, trial: Verdict | None, gone: Sequence[str]) -> str | None:
+    """A trial is an experiment, so reports from the field do not overrule one that it helped in."""
+    if trial and trial.verdict == "harmed":
+        return f"it did harm in a trial ({trial.counts})"
+    if gone:
+        return f"it speaks of {', '.join(gone[:3])}, which the repository no longer has"
+    if field.standing == "ineffective" and not (trial and trial.verdict == "helped"):
+        return "its trouble is about as common with it as it was without"
+    return None
+
+
+def resting(pattern: Pattern, now: float, rest: float) -> Pattern:
+    """A removed lesson is proposed again only after `rest` seconds, and on new reports.
+
+    One that did harm in a trial is proposed again only by name.
+    """
+    removal = pattern.verification
+    if removal is None or removal.standing != "retired" or not pattern.is_open:
+        return pattern
+    if removal.after.hits < pattern.threshold:
+        return replace(pattern, state="watching", action="watch")
+    did_harm = pattern.trial is not None and pattern.trial.verdict == "harmed"
+    if (did_harm or now < removal.since + rest) and pattern.action == "pull_request":
+        return replace(pattern, action="report")
+    return pattern

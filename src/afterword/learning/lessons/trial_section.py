@@ -1,0 +1,151 @@
+"""What a pull request says of its lesson's trial. It is short, as a forge's limit on a body is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from afterword.core.estimate import Estimate
+from afterword.core.sanitize import neutralise
+from afterword.core.text import count
+from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.patterns.verdict import OPENINGS, Verdict, with_standing
+
+Result = Literal["passed", "failed", "could_not_check"]
+Change = Literal["gained", "lost", "same", "could_not_check"]
+
+
+@dataclass(frozen=True, slots=True)
+class TaskResult:
+    """`note` says why it could not be checked, or how the agent broke off."""
+
+    id: str
+    before: Result
+    after: Result
+    cluster: str | None = None
+    note: str = ""
+
+    @property
+    def change(self) -> Change:
+        if "could_not_check" in (self.before, self.after):
+            return "could_not_check"
+        if self.before == self.after:
+            return "same"
+        return "gained" if self.after == "passed" else "lost"
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in (*self.__slots__, "change")}
+
+
+HEADING = "## The trial"
+MOST_NAMED = 5
+MOST_EARLIER = 3
+
+_UNTRIED = "**Unproven.** "
+
+
+@dataclass(frozen=True, slots=True)
+class Shortfall:
+    """With `tasks` more, a new trial would very likely show a true difference of `difference`."""
+
+    tasks: int
+    difference: float
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """`key` stands for all that was tried: the same key again is the same trial.
+
+    `lesson` carries the verdict, and `status` is that of its certificate.
+    """
+
+    key: str
+    lesson: Lesson
+    verdict: Verdict
+    level: float
+    results: tuple[TaskResult, ...]
+    shortfall: Shortfall | None
+    agent: str
+    book: str
+    commit: str
+    finished: str
+    status: str
+
+    def ids(self, change: Change) -> list[str]:
+        return [result.id for result in self.results if result.change == change]
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Record":
+        verdict = data["verdict"] | {"difference": Estimate(**data["verdict"]["difference"])}
+        results = ({name: row[name] for name in TaskResult.__slots__} for row in data["results"])
+        typed: dict[str, Any] = {
+            "lesson": Lesson(**data["lesson"]),
+            "verdict": Verdict(**verdict),
+            "results": tuple(TaskResult(**row) for row in results),
+            "shortfall": data["shortfall"] and Shortfall(**data["shortfall"]),
+        }
+        return cls(**data | typed)
+
+
+def section(verdict: Verdict, record: Record | None = None, earlier: Sequence[Verdict] = ()) -> str:
+    """With no `record`, as on a machine that did not run the trial, it has the marker's facts."""
+    level = f"{record.level * 100:.4g}% " if record else ""
+    facts = [f"Difference in success: {verdict.difference:+.0%} ({level}exact paired interval)"]
+    certificate = [f"Measurement: `{verdict.measurement}`"]
+    if record:
+        facts += [
+            f"{label}: {_named(ids)}"
+            for label, ids in (
+                ("Gained", record.ids("gained")),
+                ("Lost", record.ids("lost")),
+                ("Could not check, and left out", record.ids("could_not_check")),
+            )
+            if ids
+        ]
+        facts += [what_would_settle(record.shortfall)] if record.shortfall else []
+        certificate += [
+            f"Status: `{record.status}`, {record.finished}",
+            f"Agent: {neutralise(record.agent, 80)}",
+            f"Book: {neutralise(record.book, 80)}; repository at `{record.commit[:12]}`",
+        ]
+    if verdict.attempt > 1:
+        some = "".join(f"; {v.verdict}, {v.counts}" for v in earlier[-MOST_EARLIER:])
+        facts.append(f"Trial {verdict.attempt} of this pattern, so held to a stricter level{some}")
+    certificate.append(
+        f"It holds for this agent, this wording and tasks like these "
+        f"({count(verdict.difference.units, 'independent unit')})."
+    )
+    headline = f"**{verdict.sentence}** Verdict: `{verdict.verdict}`."
+    return "\n\n".join([HEADING, headline, _list(facts), "### Certificate", _list(certificate)])
+
+
+def with_section(body: str, text: str) -> str:
+    """The section takes the place of the paragraph which says that no trial has been run."""
+    kept = body.partition(f"\n\n{HEADING}\n")[0].rstrip("\n").split("\n\n")
+    return "\n\n".join([*(part for part in kept if not part.startswith(_UNTRIED)), text]) + "\n"
+
+
+def what_would_settle(shortfall: Shortfall) -> str:
+    return (
+        f"About {count(shortfall.tasks, 'more task')} would settle it in a new trial, if the true "
+        f"difference is {shortfall.difference * 100:+.0f} points."
+    )
+
+
+def _named(ids: Sequence[str]) -> str:
+    rest = f" and {len(ids) - MOST_NAMED:,} more" if len(ids) > MOST_NAMED else ""
+    return ", ".join(neutralise(name, 30) for name in ids[:MOST_NAMED]) + rest
+
+
+def _list(items: Sequence[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def unmarked(lesson: Lesson) -> Lesson:
+    """As it is tried: an earlier verdict must not sway the agent in the next trial."""
+    return replace(lesson, text=with_standing(lesson.text, "Unproven"), trial="")
+
+
+def marked(lesson: Lesson, verdict: Verdict) -> Lesson:
+    helped = verdict.verdict == "helped"
+    standing = f"{OPENINGS['helped']} ({verdict.counts})" if helped else "Unproven"
+    return replace(lesson, text=with_standing(lesson.text, standing), trial=verdict.token)

@@ -1,0 +1,50 @@
+"""What the forge last said, so that grading and grouping need no network. It can be lost."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from afterword.clients.forges.forge import PullRequest
+from afterword.core.to_json import to_json
+from afterword.store.cache import read_cache, write_cache
+from afterword.store.project import Project
+
+_CACHE = "forge-1"
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """The pull request or issue of one pattern. `trouble` is as its body words it."""
+
+    pattern_id: str
+    kind: str
+    state: str
+    url: str
+    trouble: str
+    is_assigned: bool
+    opened_at: float
+    closed_at: float | None
+
+
+@dataclass(slots=True)
+class Known:
+    """`pulls_until` and `issues_until` are the latest changes read, by the forge's clock."""
+
+    url: str = ""
+    pulls: dict[int, PullRequest] = field(default_factory=dict)
+    requests: dict[str, Request] = field(default_factory=dict)
+    pulls_until: float = 0.0
+    issues_until: float = 0.0
+
+
+def load_known(project: Project) -> Known:
+    return read_cache(project.places, _CACHE, _parse) or Known()
+
+
+def keep_known(project: Project, known: Known) -> None:
+    write_cache(project.places, _CACHE, to_json(known), is_needed=True)
+
+
+def _parse(saved: Any) -> Known:
+    pulls = [PullRequest(**p | {"run_ids": tuple(p["run_ids"])}) for p in saved["pulls"].values()]
+    requests = {url: Request(**request) for url, request in saved["requests"].items()}
+    return Known(**saved | {"pulls": {p.number: p for p in pulls}, "requests": requests})

@@ -1,0 +1,1 @@
+"""Find the troubles that several runs share, and keep what people decided about them."""

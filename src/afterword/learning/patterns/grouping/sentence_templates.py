@@ -1,0 +1,104 @@
+"""Notes that are one sentence but for a name count as one wording.
+
+Told of many services, a trouble would otherwise be grouped by service. But the word that varies
+may be the trouble itself, as in "nothing explains caching", so the rest must have a subject too.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from afterword.core.vocabulary import STOP_WORDS
+from afterword.learning.patterns.grouping.types import Rows
+from afterword.learning.patterns.troubles import subject_of
+
+# Two sentences can differ in one word by chance.
+MIN_NAMES = 3
+MIN_SUBJECT, MAX_SUBJECT = 2, 12
+
+_DIGITS = re.compile(r"\d+")
+_IDENTIFIER = re.compile(r"\d|\w[-_/.]\w|[a-z][A-Z]")
+_MARKS = ".,:;!?()\"'`"
+
+
+@dataclass(frozen=True, slots=True)
+class _Frame:
+    """`names` has, by row, the word in the slot. `subject` has the stems of the other words."""
+
+    names: dict[int, str]
+    subject: tuple[str, ...]
+
+    def mostly_holds(self, is_name: Callable[[str], object]) -> bool:
+        return sum(bool(is_name(name)) for name in self.names.values()) * 2 > len(self.names)
+
+
+def frames_of(texts: Sequence[str]) -> Rows:
+    """A label for each text, counted from 0 in order, which those of one frame share.
+
+    A slot holds names if they look like identifiers, if another frame has the same subject, or if
+    they are known as names in one of those ways.
+    """
+    frames = _disjoint(_candidates(texts))
+    told = Counter(pair for frame in frames for pair in combinations(frame.subject, 2))
+    known = {
+        name
+        for frame in frames
+        if frame.mostly_holds(_IDENTIFIER.search)
+        or any(told[pair] > 1 for pair in combinations(frame.subject, 2))
+        for name in frame.names.values()
+    }
+    first = np.arange(len(texts))
+    for frame in frames:
+        if frame.mostly_holds(known.__contains__):
+            first[list(frame.names)] = min(frame.names)
+    return np.unique(first, return_inverse=True)[1]
+
+
+def _candidates(texts: Sequence[str]) -> Iterator[_Frame]:
+    slots = [_slots(text) for text in texts]
+    keys = Counter(key for own in slots for key in own if key)
+    places: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for row, own in enumerate(slots):
+        for at, key in enumerate(own):
+            if keys[key] >= MIN_NAMES:
+                places[key].append((row, at))
+    for found in places.values():
+        words, at = texts[found[0][0]].split(), found[0][1]
+        subject = sorted(subject_of(" ".join(words[:at] + words[at + 1 :])))
+        if len(subject) >= MIN_SUBJECT:
+            names = {row: texts[row].split()[at].strip(_MARKS) for row, at in found}
+            yield _Frame(names, tuple(subject[:MAX_SUBJECT]))
+
+
+def _disjoint(frames: Iterable[_Frame]) -> list[_Frame]:
+    """A text with two slots stays in one frame, or frames would chain different troubles."""
+    kept, taken = [], set[int]()
+    for frame in sorted(
+        frames, key=lambda frame: (not frame.mostly_holds(_IDENTIFIER.search), -len(frame.names))
+    ):
+        names = {row: name for row, name in frame.names.items() if row not in taken}
+        if len(set(names.values())) >= MIN_NAMES:
+            kept.append(_Frame(names, frame.subject))
+            taken.update(names)
+    return kept
+
+
+def _slots(text: str) -> list[int]:
+    """For each word, a hash of all the others, or 0 if it cannot be a name."""
+    words = [word.strip(_MARKS) for word in _DIGITS.sub("0", text).split()]
+    hashes = [hash(f"{at} {word.casefold()}") for at, word in enumerate(words)]
+    whole = sum(hashes)
+    return [(whole - own) * _may_be_a_name(words, at) for at, own in enumerate(hashes)]
+
+
+def _may_be_a_name(words: Sequence[str], at: int) -> bool:
+    """A verb tells what happened, and a product, such as Redis, is more often the subject."""
+    word = words[at]
+    if not word.isalpha():
+        return True
+    is_verb = word.endswith("ed") or words[max(0, at - 2) : at] == ["how", "to"]
+    return not (is_verb or word.casefold() in STOP_WORDS or (at and word.istitle()))

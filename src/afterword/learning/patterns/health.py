@@ -1,0 +1,142 @@
+"""Skill health: what the scores of a skill's runs say, apart from any note."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from afterword.core.estimate import Estimate
+from afterword.learning.patterns.model import Pattern, Severity
+from afterword.stats.interval import bounded_mean
+from afterword.store.run import Run
+from afterword.store.window import WEEK, Window
+
+FIELD = "skill_health"
+MIN_RUNS = 5
+MAX_FALL = MAX_LEAD = 1.0
+# A count alone would call any busy skill critical: 10% of 100 runs is well over five.
+UNSURE_SHARE = 1 / 3
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class SkillHealth:
+    """`severity` is None when nothing is amiss. `unsure` and `escalated` are shares of runs."""
+
+    id: str
+    skill: str | None
+    runs: int
+    severity: Severity | None
+    reasons: tuple[str, ...]
+    confidence: Estimate
+    quality: Estimate
+    unsure: Estimate
+    escalated: Estimate
+
+
+def skill_health(runs: Sequence[Run], window: Window, now: float) -> list[SkillHealth]:
+    """One for each skill that a run in the window reported on, the worst first."""
+    by_skill: dict[str | None, list[Run]] = defaultdict(list)
+    for run in runs:
+        if run.reported or run.escalated:
+            by_skill[run.skill].append(run)
+    found = [
+        _health(skill, recent, _fall(own, window, now))
+        for skill, own in by_skill.items()
+        if (recent := [run for run in own if window.holds(run.at)])
+    ]
+    return sorted(found, key=lambda h: (h.severity is None, h.severity, -h.runs, h.skill or ""))
+
+
+def health_id(skill: str | None) -> str:
+    return "h-" + hashlib.sha256((skill or "").encode(errors="replace")).hexdigest()[:8]
+
+
+def is_ailing(run: Run) -> bool:
+    """Whether this run is one of those that make a skill's health critical."""
+    return run.escalated or _is_unsure(run)
+
+
+def as_alert(health: SkillHealth, runs: Iterable[Run], window: Window) -> Pattern:
+    """Poor health as a pattern. It can open an issue, but a score alone never yields an edit."""
+    own = [
+        run
+        for run in runs
+        if run.skill == health.skill and (run.reported or run.escalated) and window.holds(run.at)
+    ]
+    return Pattern(
+        id=health.id,
+        field=FIELD,
+        summary=f"{health.skill or 'Runs with no skill'}: {'; '.join(health.reasons)}",
+        runs=tuple(run.run_id for run in own),
+        skills=(health.skill,),
+        severity=health.severity or "LOW",
+        action="issue" if health.severity == "CRITICAL" else "report",
+        threshold=MIN_RUNS,
+        label="skill-health",
+        window=window.label,
+        first_seen=own[0].at,
+        last_seen=own[-1].at,
+    )
+
+
+def _health(skill: str | None, runs: list[Run], fall: str | None) -> SkillHealth:
+    scored = [(confidence, run.quality) for run in runs if (confidence := run.confidence)]
+    unsure = [_is_unsure(run) for run in runs if run.confidence]
+    escalated = [run.escalated for run in runs]
+    leads = [said - grade for said, grade in scored if grade]
+    unsure_share, escalated_share = _mean(unsure, 0, 1), _mean(escalated, 0, 1)
+
+    critical, high = [], [fall] if fall else []
+    if sum(unsure) >= max(MIN_RUNS, UNSURE_SHARE * len(unsure) - _ROUNDING):
+        critical.append(
+            f"confidence was 3 or less in {sum(unsure):,} of {len(unsure):,} runs,"
+            f" {unsure_share:.0%}"
+        )
+    if len(runs) >= MIN_RUNS and sum(escalated) * 2 > len(runs):
+        critical.append(
+            f"{sum(escalated):,} of {len(runs):,} runs escalated, {escalated_share:.0%}"
+        )
+    if len(leads) >= MIN_RUNS and fmean(leads) > MAX_LEAD + _ROUNDING:
+        high.append(
+            f"confidence was above graded quality by {_mean(leads, -4, 4):+.1f}"
+            f" over {len(leads):,} runs"
+        )
+    return SkillHealth(
+        id=health_id(skill),
+        skill=skill,
+        runs=len(runs),
+        severity="CRITICAL" if critical else "HIGH" if high else None,
+        reasons=(*critical, *high),
+        confidence=_mean([said for said, _ in scored], 1, 5),
+        quality=_mean([run.quality for run in runs if run.quality], 1, 5),
+        unsure=unsure_share,
+        escalated=escalated_share,
+    )
+
+
+def _is_unsure(run: Run) -> bool:
+    """A 3 on work that was graded adequate or better is honest, and no sign of a poor skill."""
+    said = run.confidence or 5
+    return said < 3 or (said == 3 and (run.quality or 0) < 3)
+
+
+def _fall(runs: list[Run], window: Window, now: float) -> str | None:
+    """A stretched window would hide a fall in the last week, so that is looked at too."""
+    spans = [WEEK] if window.since is None or window.stretched else []
+    spans += [] if window.since is None else [now - window.since]
+    scored = [(now - run.at, confidence) for run in runs if (confidence := run.confidence)]
+    for span in spans:
+        after = [said for age, said in scored if age <= span]
+        before = [said for age, said in scored if span < age <= 2 * span]
+        is_enough = min(len(before), len(after)) >= MIN_RUNS
+        if is_enough and fmean(before) - fmean(after) > MAX_FALL + _ROUNDING:
+            return f"confidence fell from {_mean(before, 1, 5):.1f} to {_mean(after, 1, 5):.1f}"
+    return None
+
+
+def _mean(values: Sequence[float], low: float, high: float) -> Estimate:
+    if not values:
+        return Estimate.not_estimable("no run has this score")
+    return bounded_mean(values, bounds=(low, high))

@@ -1,0 +1,68 @@
+"""The partnership signal by which the reviewer says what it found, and what it did."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from afterword.core.clock import iso
+from afterword.learning.patterns.model import Pattern
+from afterword.signals.buckets import bucket
+from afterword.signals.protocol import REVIEWER
+from afterword.signals.signal import Signal
+from afterword.signals.writer import compose
+from afterword.store.run import Run
+
+
+def review_run_id(pattern_id: str) -> str:
+    """All that the reviewer says of one pattern shares one run id."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, f"afterword:pattern:{pattern_id}"))
+
+
+def partnership(pattern: Pattern, agents: Iterable[str | None], at: float) -> Signal:
+    skill = next(iter(pattern.skills), None)
+    commonest = Counter(filter(None, agents)).most_common(1)
+    runs = len(pattern.runs)
+    found = {
+        "pattern": pattern.summary,
+        "dimension": pattern.field,
+        "frequency": runs,
+        "severity": pattern.severity.lower(),
+    }
+    advice = {
+        "type": "skill_update" if pattern.action == "pull_request" else "known_pattern",
+        "target": skill or "agent instructions",
+        "description": pattern.summary,
+        "evidence": f"distinct runs that reported it: {bucket(runs):,}+",
+        "priority": pattern.severity.lower(),
+        "validation_status": "outcome_validated" if pattern.validated else "self_report_only",
+    }
+    fields: dict[str, Any] = {
+        "signal_type": "partnership",
+        "run_id": review_run_id(pattern.id),
+        "timestamp": iso(at),
+        "agent_name": REVIEWER,
+        "observed_agent": commonest[0][0] if commonest else "unknown",
+        "observed_skill": skill,
+        "observation": {
+            "signal_count_reviewed": runs,
+            "time_window": pattern.window,
+            "recurring_patterns": [found],
+        },
+        "recommendations": [advice],
+        "action_taken": pattern.action_taken or "reported",
+        "action_ref": _without_address(pattern.action_ref),
+        "registry_entry_id": pattern.id,
+    }
+    return compose({name: value for name, value in fields.items() if value is not None})
+
+
+def _without_address(ref: str | None) -> str | None:
+    """A signal holds no repository's address, so a pull request or an issue goes by its number."""
+    if ref and ref.startswith(("https://", "http://")):
+        return f"#{ref.rpartition('/')[2]}"
+    return ref
+
+
+def agents_of(pattern: Pattern, runs: Mapping[str, Run]) -> list[str | None]:
+    return [runs[run_id].agent for run_id in pattern.runs if run_id in runs]

@@ -1,0 +1,149 @@
+"""The registry: which patterns have crossed their threshold, and what was done about each."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from afterword.core.errors import AfterwordError
+from afterword.learning.patterns.model import LessonRecord, State
+from afterword.learning.patterns.verification import Standing, Verification
+
+NEXT_STATES: dict[State, tuple[State, ...]] = {
+    "watching": ("wont-fix",),
+    "detected": ("acknowledged", "in-progress", "verifying", "wont-fix"),
+    "acknowledged": ("in-progress", "verifying", "wont-fix"),
+    "in-progress": ("verifying", "wont-fix"),
+    "verifying": ("resolved", "in-progress", "wont-fix"),
+    "resolved": ("detected",),
+    "wont-fix": ("detected",),
+}
+BY_DISMISSAL, BY_VERIFICATION = "dismissal", "verification"
+APPLIED, MERGED, RETIRED = "lesson_applied", "lesson_merged", "lesson_retired"
+_STATE_OF: dict[Standing, State] = {
+    "waiting": "verifying",
+    "fewer_reports": "verifying",
+    "resolved": "resolved",
+    "recurring": "in-progress",
+    "ineffective": "in-progress",
+    "returned": "detected",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """It holds no text of any note, so that forgetting a run leaves none behind here.
+
+    `successor` is the entry that took over its notes, when two patterns proved to be one.
+    """
+
+    id: str
+    field: str
+    state: State
+    detected_at: float
+    changed_at: float
+    action_taken: str | None = None
+    action_ref: str | None = None
+    changed_by: str | None = None
+    successor: str | None = None
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether someone has acted on it, so that regrouping may no longer take its notes."""
+        return self.state != "detected" or self.action_taken is not None
+
+
+def moved(entry: Entry, state: State, now: float, by: str | None = None) -> Entry:
+    if state == entry.state:
+        return entry
+    if state not in NEXT_STATES[entry.state]:
+        raise AfterwordError(
+            "bad_state", f"Pattern {entry.id} is {entry.state}, and cannot become {state}."
+        )
+    return replace(entry, state=state, changed_at=now, changed_by=by)
+
+
+def reconcile(
+    entries: Mapping[str, Entry],
+    traces: Collection[LessonRecord],
+    dismissed: Collection[str] | None,
+    now: float,
+) -> dict[str, Entry]:
+    """The registry, in line with what the repository holds; from an empty one, this rebuilds it.
+
+    `dismissed` is None where the checkout has no list of dismissals. That reopens nothing, as an
+    old branch would otherwise undo a person's decision.
+    """
+    result = dict(entries)
+
+    def entry_for(pattern_id: str) -> Entry:
+        found = result.get(pattern_id) or Entry(pattern_id, "", "detected", now, now)
+        return replace(found, successor=None)
+
+    held = {trace.id for trace in traces if not trace.removed}
+    for entry in entries.values():
+        if (entry.state, entry.action_taken) == ("in-progress", APPLIED) and entry.id not in held:
+            result[entry.id] = Entry(entry.id, entry.field, "detected", entry.detected_at, now)
+        was_listed = entry.state == "wont-fix" and entry.changed_by == BY_DISMISSAL
+        if was_listed and dismissed is not None and entry.id not in dismissed:
+            result[entry.id] = moved(entry, "detected", now)
+    for trace in traces:
+        entry = _after_trace(entry_for(trace.id), trace, trace.id in held, now)
+        result[trace.id] = replace(entry, action_ref=entry.action_ref or trace.ref)
+    for pattern_id in dismissed or ():
+        if (entry := entry_for(pattern_id)).state != "resolved":
+            result[pattern_id] = moved(entry, "wont-fix", now, BY_DISMISSAL)
+    return result
+
+
+def _after_trace(entry: Entry, trace: LessonRecord, is_held: bool, now: float) -> Entry:
+    """`is_held` if the repository still has the lesson somewhere."""
+    if trace.removed:
+        if is_held or entry.state == "wont-fix" or entry.action_taken == RETIRED:
+            return entry
+        return Entry(entry.id, entry.field, "detected", entry.detected_at, now, RETIRED)
+    is_open = entry.state in ("detected", "acknowledged")
+    if not is_open and entry.state != "in-progress":
+        return entry
+    if trace.applied:
+        return replace(moved(entry, "in-progress", now), action_taken=APPLIED, action_ref=trace.ref)
+    # A merged lesson whose trouble came back is `in-progress` again, and stays so.
+    if trace.merged and entry.action_taken != MERGED:
+        return replace(moved(entry, "verifying", now), action_taken=MERGED)
+    if not trace.merged and is_open:
+        return replace(moved(entry, "in-progress", now), action_taken="branch_created")
+    return entry
+
+
+def follow_verifications(
+    entries: Mapping[str, Entry], verified: Mapping[str, Verification], now: float
+) -> dict[str, Entry]:
+    """Between two reviews a pattern may pass through several states, so any step is allowed."""
+    result = dict(entries)
+    for name, verification in verified.items():
+        entry, state = entries[name], _STATE_OF.get(verification.standing)
+        if state and state != entry.state and (state, entry.state) != ("detected", "acknowledged"):
+            result[name] = replace(entry, state=state, changed_at=now, changed_by=BY_VERIFICATION)
+    return result
+
+
+def reopened(before: Mapping[str, Entry], after: Mapping[str, Entry]) -> set[str]:
+    return {
+        name
+        for name, old in before.items()
+        if old.state in ("verifying", "resolved")
+        and after[name].state in ("in-progress", "detected")
+        and after[name].changed_by == BY_VERIFICATION
+    }
+
+
+def follow_groups(
+    entries: Mapping[str, Entry], present: Collection[str], absorbed: Mapping[str, str]
+) -> dict[str, Entry]:
+    """An entry whose notes all went to another pattern points to it from now on."""
+    result = {}
+    for name, entry in entries.items():
+        if name in present or entry.is_fixed:
+            result[name] = replace(entry, successor=None) if entry.successor else entry
+        else:
+            heir = absorbed.get(entry.successor or name, entry.successor)
+            result[name] = entry if heir == entry.successor else replace(entry, successor=heir)
+    return result

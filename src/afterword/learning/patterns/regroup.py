@@ -1,0 +1,117 @@
+"""Bring the placement of every wording up to date, doing no more work than has to be done."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from afterword.core.options.patterns import EMBEDDINGS, MODEL_DIR
+from afterword.learning.patterns import store as stored
+from afterword.learning.patterns.dismissals import Dismissal
+from afterword.learning.patterns.grouping.naming import PREFIX, founding_id
+from afterword.learning.patterns.grouping.placement import BY_WORDS, place, weight_of
+from afterword.learning.patterns.grouping.types import Doubt, Judge, Placement
+from afterword.learning.patterns.model import LessonRecord
+from afterword.learning.patterns.observed_groups import place_observed
+from afterword.learning.patterns.registry import Entry
+from afterword.learning.patterns.troubles import MAX_TROUBLE_CHARACTERS, trouble_key
+from afterword.learning.patterns.vectors import choose_model, vectors_of
+from afterword.learning.patterns.wordings import Reports
+from afterword.store.project import Project
+
+MAX_TEXTS_TO_JUDGE = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Grouping:
+    """`members` has each pattern's wordings. `absorbed` maps an id that is gone to its heir."""
+
+    placed: dict[str, Placement]
+    members: dict[str, list[Reports]]
+    absorbed: dict[str, str]
+    method: str
+    notices: list[str]
+
+    def is_doubtful(self, pattern_id: str) -> bool:
+        wordings = self.members.get(pattern_id, [])
+        return any(self.placed[w.key].doubt in ("open", "upheld") for w in wordings[:1])
+
+
+def regroup(
+    project: Project,
+    told: Mapping[str, Reports],
+    entries: Mapping[str, Entry],
+    records: Iterable[LessonRecord | Dismissal],
+) -> Grouping:
+    """`records` are what the repository holds of patterns, which tie wordings to their ids."""
+    before = stored.placed(project.store)
+    fixed = {entry.id for entry in entries.values() if entry.is_fixed}
+    seeds, pins = _seeds_and_pins(told, records)
+    pins = {k: v for k, v in pins.items() if k not in before or before[k].pattern_id not in fixed}
+    wordings = {**told, **seeds} if told else {}
+    is_current = not pins and {key: old.weight for key, old in before.items()} == {
+        key: weight_of(reports.runs) for key, reports in wordings.items()
+    }
+    methods = {old.method for old in before.values()}
+    has_choice = project.settings[MODEL_DIR] or project.settings[EMBEDDINGS] == "words"
+    placed, by_words = before if wordings else {}, False
+    notices: list[str] = []
+    if wordings and (not is_current or BY_WORDS in methods or has_choice):
+        model, notices = choose_model(project)
+        method, by_words = model.name if model else BY_WORDS, model is None
+        if not is_current or (model and methods != {method}):
+            vectors = vectors_of(project, model, {key: w.text for key, w in wordings.items()})
+            project.progress.step("Grouping notes", 0, len(wordings))
+            registered = {name for name, entry in entries.items() if not entry.successor}
+            rows = [row for row, w in enumerate(wordings.values()) if not w.is_observed]
+            if len(rows) == len(wordings):
+                placed = place(wordings, vectors, method, before, pins, registered, fixed)
+            else:
+                noted = {key: w for key, w in wordings.items() if not w.is_observed}
+                notes = place(noted, vectors[rows], method, before, pins, registered, fixed)
+                was = {key: old.pattern_id for key, old in before.items()} | pins
+                placed = place_observed(wordings, vectors, method, notes, was, registered, fixed)
+    stored.save_placements(project.store, before, placed)
+
+    members: dict[str, list[Reports]] = defaultdict(list)
+    for key, reports in told.items():
+        members[placed[key].pattern_id].append(reports)
+    absorbed = {
+        old.pattern_id: placed[key].pattern_id
+        for key, old in before.items()
+        if key in told and old.pattern_id not in members
+    }
+    return Grouping(placed, dict(members), absorbed, BY_WORDS if by_words else "model", notices)
+
+
+def settle_doubt(project: Project, grouping: Grouping, pattern_id: str, judge: Judge) -> None:
+    """Ask about a doubtful group's least typical wordings and its most, and keep the answer."""
+    placed = grouping.placed
+    wordings = sorted(grouping.members[pattern_id], key=lambda w: placed[w.key].fit)
+    if placed[wordings[0].key].doubt != "open":
+        return
+    asked = [wordings[-1], *wordings[:-1]][:MAX_TEXTS_TO_JUDGE]
+    answer = judge.same_trouble([wording.text for wording in asked])
+    if answer is not None:
+        doubt: Doubt = "cleared" if answer else "upheld"
+        judged = {w.key: replace(placed[w.key], doubt=doubt) for w in wordings}
+        stored.save_placements(project.store, {}, judged)
+        placed.update(judged)
+
+
+def _seeds_and_pins(
+    told: Mapping[str, Reports], records: Iterable[LessonRecord | Dismissal]
+) -> tuple[dict[str, Reports], dict[str, str]]:
+    """A record's summary is grouped like a note that no run made, and so draws new notes in."""
+    seeds: dict[str, Reports] = {}
+    pins: dict[str, str] = {}
+    known = [record for record in records if record.id.startswith(PREFIX)]
+    founders = {founding_id(key): key for key in told} if known else {}
+    for record in known:
+        keys = [*record.wordings] if isinstance(record, Dismissal) else []
+        keys.append(founders.get(record.id, ""))
+        if text := record.summary.strip()[:MAX_TROUBLE_CHARACTERS]:
+            keys.append(key := trouble_key(text))
+            if key not in told:
+                seeds[key] = Reports(key, text)
+        pins |= {key: record.id for key in keys if key in told or key in seeds}
+    return seeds, pins

@@ -1,0 +1,98 @@
+"""The Verification: what the runs since a fix say of its trouble."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, NamedTuple
+
+from afterword.core.clock import day, iso
+from afterword.core.estimate import Estimate
+from afterword.core.text import count
+
+Standing = Literal[
+    "waiting", "fewer_reports", "resolved", "recurring", "returned", "ineffective", "retired"
+]
+
+_OPENINGS: dict[Standing, str] = {
+    "waiting": "No fall is shown yet",
+    "fewer_reports": "Fewer runs report than before, so silence shows nothing",
+    "resolved": "Resolved",
+    "recurring": "Reopened, as the trouble goes on",
+    "returned": "Reopened, as the trouble came back",
+    "ineffective": "The fix has not helped",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """`hits` of `runs` told of the trouble. `silent` further runs left no report at all."""
+
+    hits: int
+    runs: int
+    silent: int
+    rate: Estimate
+
+    def __str__(self) -> str:
+        return f"{self.hits:,} of {count(self.runs, 'run')}"
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    """`since` is when the fix came in or, for a `retired` lesson, when it was taken out.
+
+    `runs_needed` more runs without the trouble would resolve it. `other_versions` counts later runs
+    that did not have this lesson, and `retire` says why the lesson should go.
+    """
+
+    standing: Standing
+    since: float
+    before: Tally
+    after: Tally
+    runs_needed: int | None = None
+    other_versions: int = 0
+    retire: str | None = None
+
+    @property
+    def is_reopened(self) -> bool:
+        return self.standing in ("recurring", "returned", "ineffective")
+
+    @property
+    def sentence(self) -> str:
+        if self.standing == "retired":
+            since = count(self.after.hits, "run")
+            return f"Its lesson was removed on {day(self.since)}; {since} told of it since."
+        span = "since it came back" if self.standing == "returned" else "since"
+        said = [
+            f"{_OPENINGS[self.standing]}: in {self.before} before the fix of {day(self.since)},"
+            f" and {self.after if self.after.runs else 'no run has reported'} {span}."
+        ]
+        if self.runs_needed:
+            said.append(f"{count(self.runs_needed, 'more run')} without it would resolve it.")
+        elif self.standing == "waiting" and self.before.hits < 2:
+            said.append("Too few earlier reports are on record to compare with.")
+        if self.other_versions:
+            said.append(f"Left out: {count(self.other_versions, 'run')} on another version.")
+        if self.retire:
+            said.append(f"Due to be retired: {self.retire}.")
+        return " ".join(said)
+
+    def as_json(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return values | {"since": iso(self.since), "sentence": self.sentence}
+
+    @classmethod
+    def from_fields(cls, values: Mapping[str, Any]) -> "Verification":
+        """The inverse of `dataclasses.asdict`."""
+        sides = {
+            name: Tally(**values[name] | {"rate": Estimate(**values[name]["rate"])})
+            for name in ("before", "after")
+        }
+        return cls(**{**values, **sides})
+
+
+class Sighting(NamedTuple):
+    """One run of the skill. `version` is the hash of the skill's file, if that was recorded."""
+
+    run_id: str
+    at: float
+    version: str | None
+    reported: bool

@@ -1,0 +1,1 @@
+"""The list of rules, and whether each changes what runs do."""

@@ -1,0 +1,137 @@
+"""A throwaway checkout: one commit's files, with no history and no way back to the project."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Callable, Collection, Iterator, Mapping
+from pathlib import Path
+
+from afterword.clients.git.tree import scratch_index, tree_entries
+from afterword.core.git import git
+from afterword.core.options import all_options
+from afterword.hosts import NAMES, load_profile
+from afterword.learning.trials.tasks import is_protected, is_test
+
+# Git's entry for each path: its mode, kind and object.
+Entries = Mapping[str, str]
+
+_OWN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "afterword"), ("EMAIL", "afterword@localhost"))
+}
+# With no reflog, an amended commit does not point at what changed in it.
+_OWN_GIT |= {
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "core.logAllRefUpdates",
+    "GIT_CONFIG_VALUE_0": "false",
+}
+_WAYS_BACK = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
+    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "PWD", "OLDPWD"),
+    *filter(None, (load_profile(name).project_variable for name in NAMES)),
+    *("AFTERWORD_RUN_ID", "AFTERWORD_API_TOKEN", "AFTERWORD_API_READ_TOKEN"),
+)
+
+
+@contextlib.contextmanager
+def sealed_off() -> Iterator[None]:
+    """For the processes started meanwhile, afterword has no shared store and no transport.
+
+    What a run reports then stays in its checkout, and goes with it. This changes the variables of
+    the whole process, because those of a child can only be added to.
+    """
+    ours = [o.env for o in all_options() if o.guarded and o.env.startswith("AFTERWORD_")]
+    names = [*_WAYS_BACK, *ours, "AFTERWORD_TRIAL", "AFTERWORD_STATE_DIR"]
+    saved = {name: os.environ.pop(name) for name in names if name in os.environ}
+    try:
+        with tempfile.TemporaryDirectory(prefix="afterword-", ignore_cleanup_errors=True) as state:
+            os.environ.update(AFTERWORD_TRIAL="1", AFTERWORD_STATE_DIR=state)
+            yield
+    finally:
+        del os.environ["AFTERWORD_TRIAL"], os.environ["AFTERWORD_STATE_DIR"]
+        os.environ.update(saved)
+
+
+def entries(root: str, commit: str, wanted: Callable[[str], bool] = bool) -> dict[str, str]:
+    return {path: about for path, about in tree_entries(root, commit).items() if wanted(path)}
+
+
+def entries_on_disk(root: str, paths: Collection[str]) -> dict[str, str]:
+    """Of these files and folders as they stand, ignored or not."""
+    with scratch_index(root) as staged:
+        staged("add", "-f", "--", *paths)
+        return entries(root, staged("write-tree"))
+
+
+def check_out(root: str, commit: str, folder: Path, laid_over: Entries, tests_from: str) -> None:
+    """A new repository whose one commit has the files of `commit`, and the tests of another."""
+    files = entries(root, commit)
+    if tests_from:
+        files = {path: about for path, about in files.items() if not is_test(path)}
+        files |= entries(root, tests_from, is_test)
+    _export(root, {**files, **laid_over}, folder)
+    git(folder, "init", "-q", "--template=", "-b", "main", env=_OWN_GIT)
+    git(folder, "add", "-A", "-f", env=_OWN_GIT)
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Start", env=_OWN_GIT)
+
+
+def put_in(folder: Path, contents: Mapping[str, bytes | None]) -> None:
+    """As part of the commit, so that `git status` and `git diff` show no side its lesson."""
+    for name, data in contents.items():
+        path = _cleared(folder, name)
+        if data is not None:
+            path.write_bytes(data)
+    git(folder, "update-index", "--add", "--remove", "--replace", "--", *contents, env=_OWN_GIT)
+    git(
+        folder, "commit", "-q", "--amend", "--no-edit", "--no-verify", "--allow-empty", env=_OWN_GIT
+    )
+
+
+def protected_files(folder: Path) -> set[str]:
+    """Installed dependencies aside. A link to a folder counts as a file."""
+    found = set()
+    for place, folders, names in os.walk(folder):
+        if (
+            "pyvenv.cfg" in names
+            and Path(place) != folder
+            and not is_test(_name(folder, place, ""))
+        ):
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if name not in (".git", "node_modules")]
+        links = [name for name in folders if os.path.islink(os.path.join(place, name))]
+        found |= {_name(folder, place, name) for name in (*names, *links)}
+    return {name for name in found if is_protected(name)}
+
+
+def restore_tests(root: str, commit: str, folder: Path, from_setup: Collection[str]) -> None:
+    """Make the tests and their settings those of `commit` again, whatever the agent did."""
+    for name in protected_files(folder):
+        if name not in from_setup or name.endswith(".pyc"):
+            (folder / name).unlink()
+    _export(root, entries(root, commit, is_protected), folder)
+
+
+def _export(root: str, files: Entries, folder: Path) -> None:
+    """Git writes the files, so modes, links and filters are as in any checkout. It replaces a link
+    that stands in the way, and never writes through one."""
+    listing = os.fsencode("".join(f"{about}\t{path}\0" for path, about in files.items()))
+    with scratch_index(root) as staged:
+        staged("update-index", "-z", "--index-info", stdin=listing)
+        staged(f"--work-tree={folder}", "checkout-index", "-a", "-f")
+
+
+def _cleared(folder: Path, name: str) -> Path:
+    path = folder
+    for part in name.split("/"):
+        path.mkdir(exist_ok=True)
+        path /= part
+        if path.is_symlink() or path.is_file():
+            path.unlink()
+    return path
+
+
+def _name(folder: Path, place: str, name: str) -> str:
+    inside = Path(place).relative_to(folder).as_posix()
+    return name if inside == "." else f"{inside}/{name}"

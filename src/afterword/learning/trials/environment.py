@@ -1,0 +1,108 @@
+"""The measuring instrument's shell environment, with a checkout in each trial's folder."""
+
+import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from afterword.core.errors import AfterwordError
+from afterword.core.git import git
+from afterword.environments.shell import Folder, Shell
+from afterword.learning.trials import checkout
+from afterword.measure import Context, Function, Outcome, Scenario
+from afterword.measure.canonical import Json
+from afterword.measure.function import Mode, record_of
+from afterword.measure.running import process
+from afterword.measure.trace import Trace
+
+NOT_SET_UP = "not_set_up"
+
+
+class Workplace(Folder):
+    """A setup that fails costs its own task, which could not be checked, and stops no other."""
+
+    def __init__(self, scenario: Scenario, seed: int, trace: Trace, arena: "Arena") -> None:
+        self._arena = arena
+        self._problem = ""
+        self._from_setup: set[str] = set()
+        super().__init__(scenario, seed, trace, arena)
+
+    def _set_up(self) -> None:
+        arena, tests_from = self._arena, self.state.get("tests_from", "")
+        commit = self.state.get("commit", arena.commit)
+        checkout.check_out(arena.root, commit, self.directory, arena.laid_over, tests_from)
+        try:
+            super()._set_up()
+        except AfterwordError as error:
+            self._problem = error.cause
+            (self.directory.parent / NOT_SET_UP).touch()
+        if tests_from and self.state.get("setup"):
+            tracked = git(self.directory, "ls-files", "-z").split("\0")
+            self._from_setup = checkout.protected_files(self.directory).difference(tracked)
+
+    def finish(self, returned: Json) -> Outcome:
+        if self._problem:
+            return Outcome(returned, {"check": NOT_SET_UP, "problem": self._problem})
+        self._restore_tests()
+        return super().finish(returned)
+
+    def check_untouched(self) -> process.Finished:
+        if self._problem:
+            return process.Finished(None, "", self._problem)
+        self._restore_tests()
+        output = self.directory.parent / "output"
+        output.touch()
+        variables, seconds = {"AFTERWORD_OUTPUT": str(output)}, self._arena.check_timeout
+        return process.run(self.state["check"], "", self.directory, variables, seconds)
+
+    def _restore_tests(self) -> None:
+        if tests_from := self.state.get("tests_from"):
+            self.directory.mkdir(exist_ok=True)
+            checkout.restore_tests(self._arena.root, tests_from, self.directory, self._from_setup)
+
+
+class Arena(Shell):
+    """`commit` is that of a task that names none. `laid_over` is what every task gets of today's
+    repository, whatever its own commit: the skill and the agent instructions."""
+
+    name = "lesson trial"
+
+    def __init__(
+        self, root: str, commit: str, laid_over: checkout.Entries, check_timeout: float
+    ) -> None:
+        super().__init__(check_timeout=check_timeout, configuration={"commit": commit})
+        self.root = root
+        self.commit = commit
+        self.laid_over = laid_over
+
+    def make_tools(self, scenario: Scenario, seed: int, trace: Trace) -> Workplace:
+        return Workplace(scenario, seed, trace, self)
+
+    def check_untouched(self, scenario: Scenario) -> process.Finished:
+        """How the task's check ends if no agent has run."""
+        with contextlib.closing(self.make_tools(scenario, 0, Trace())) as place:
+            return place.check_untouched()
+
+
+class Side(Function):
+    """The agent, in a checkout whose files hold these contents."""
+
+    def __init__(
+        self, name: str, agent: Function, contents: Mapping[str, bytes | None], mode: Mode
+    ) -> None:
+        self._agent = agent
+        self._contents = contents
+        prompts = [f"{path}\n{data!r}" for path, data in contents.items()]
+        configuration = {"lesson": name == "after", "files": list(contents)}
+        super().__init__(
+            self._work, name=name, prompts=prompts, configuration=configuration, mode=mode
+        )
+
+    def _implementation(self) -> dict[str, Json]:
+        return dict(record_of(self._agent).implementation)
+
+    def _work(self, context: Context) -> object:
+        folder = Path(context.directory or "")
+        if (folder.parent / NOT_SET_UP).exists():
+            return None
+        checkout.put_in(folder, self._contents)
+        return self._agent(context)

@@ -1,0 +1,312 @@
+"""Run the same tasks without a lesson and with it, and act on the verdict."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+
+from afterword.core.errors import AfterwordError
+from afterword.core.files import Lock, replace_file
+from afterword.core.options.trial import CHECK_TIMEOUT, CONCURRENCY, TIMEOUT
+from afterword.core.progress import Progress
+from afterword.core.redact import redact
+from afterword.core.text import count, printable
+from afterword.learning.lessons import trial_records
+from afterword.learning.lessons.trial_section import Record, TaskResult, marked
+from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.verdict import Verdict, wording_of
+from afterword.learning.trials import decide
+from afterword.learning.trials.agents import PRESETS, REPORTS_COST, agent_for
+from afterword.learning.trials.apply_verdict import Consequences, act
+from afterword.learning.trials.book import read_tasks, uncommitted_files
+from afterword.learning.trials.checkout import sealed_off
+from afterword.learning.trials.decide import Status, result_of
+from afterword.learning.trials.environment import Arena, Side
+from afterword.learning.trials.forecast import Forecast, forecast
+from afterword.learning.trials.subject import find_subject, surroundings, version_notice
+from afterword.measure import Book, Comparison, Function, Unfinished, measure
+from afterword.measure.canonical import digest
+from afterword.measure.function import Mode
+from afterword.measure.gate.check import Evidence
+from afterword.measure.snapshot import Measurement, stored_in
+from afterword.measure.trial import Trial
+from afterword.store.project import Project
+
+SIDES = ("before", "after")
+
+
+def task_results(measurement: Measurement) -> tuple[TaskResult, ...]:
+    """Raises AfterwordError if they can say nothing of the lesson, as with a broken agent."""
+    statuses: dict[str, list[Status]] = defaultdict(list)
+    for trial in measurement.trials:
+        statuses[trial.scenario].append(_status(trial))
+    before, after = (measurement[name].trials for name in SIDES)
+    needless = {trial.scenario for trial in measurement["do_nothing"].trials if trial.correct}
+    results = []
+    for task, *pair in zip(measurement.book.originals, before, after, strict=True):
+        old, new = (result_of(t.correct, _status(t), statuses[task.id]) for t in pair)
+        note = _note(pair, "could_not_check" in (old, new))
+        note = note or "It passes with no agent too." * (task.id in needless)
+        results.append(TaskResult(task.id, old, new, task.cluster, printable(redact(note), 300)))
+    checked = {result.id for result in results if result.change != "could_not_check"}
+    if not checked:
+        cause = f"No task could be checked. For {printable(results[0].id, 60)}: {results[0].note}"
+        raise AfterwordError("could_not_check", cause, "Mend the book, and run it again.")
+    runs = [trial for trial in (*before, *after) if trial.scenario in checked]
+    if all(trial.ending != "returned" for trial in runs):
+        cause = f"The agent broke off in every run: {printable(redact(runs[0].error or ''), 300)}."
+        raise AfterwordError("agent_failed", cause, "Mend its command, and run it again.")
+    return tuple(sorted(results, key=lambda result: (len(result.id), result.id)))
+
+
+def without_unchecked(whole: Measurement, results: Sequence[TaskResult]) -> Measurement:
+    """The tasks that the verdict counts, so that every certificate gives the verdict's rates.
+
+    It is stored in place of the whole, which moves to the folder `whole` beside it.
+    """
+    left_out = [result.id for result in results if result.change == "could_not_check"]
+    if not left_out:
+        return whole
+    kept = {result.id for result in results}.difference(left_out)
+    tasks = [task for task in whole.book if task.id in kept]
+    book = Book(tasks, name=whole.book.name, max_cluster_size=whole.book.max_cluster_size)
+    said = (
+        f"{len(left_out):,} of {count(len(results), 'task')} could not be checked, and all figures "
+        f"leave them out: {printable(', '.join(left_out), 300)}. Their runs are in measurement "
+        f"{whole.id[:12]}."
+    )
+    checked = Measurement(
+        replace(whole.plan, book=book),
+        tuple(trial for trial in whole.trials if trial.scenario in kept),
+        (*whole.gate, Evidence("tasks_checked", "warning", said)),
+        whole.finished,
+    )
+    if whole.path:
+        checked = stored_in(checked, whole.path.parent)
+        (aside := whole.path.parent / "whole").mkdir(exist_ok=True)
+        whole.path.replace(aside / whole.path.name)
+    return checked
+
+
+def _status(trial: Trial) -> Status:
+    """A worker that was killed left no state, and a control that escalates runs no check."""
+    status: Status | None = (trial.outcome.state or {}).get("check")
+    return "timed_out" if status is None else status
+
+
+def _note(pair: list[Trial], is_unchecked: bool) -> str:
+    for trial in pair:
+        if problem := (trial.outcome.state or {}).get("problem"):
+            return str(problem)
+    if is_unchecked:
+        status = next((s for s in map(_status, pair) if s not in (0, 1)), "timed_out")
+        return "The check timed out." if status == "timed_out" else f"The check exited {status}."
+    return "; ".join(
+        f"{name}: {(trial.error or '').removeprefix('CommandFailed: ')}"
+        for name, trial in zip(SIDES, pair, strict=True)
+        if trial.ending != "returned"
+    )
+
+
+LOCK_SECONDS = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """`budget` counts the agent runs of one call, and `max_cost` the money of the whole trial."""
+
+    book: Path
+    agent: str
+    model: str | None = None
+    budget: int | None = None
+    max_cost: Decimal | str | None = None
+    timeout: float | None = None
+    concurrency: int | None = None
+    mode: Mode = "real"
+
+
+@dataclass(frozen=True, slots=True)
+class Tried:
+    """`is_new` is false when the same trial had been run before, so that no agent ran."""
+
+    forecast: Forecast
+    record: Record
+    is_new: bool
+    merged: bool
+    certificate: Path
+    consequences: Consequences
+
+
+def foresee(project: Project, pattern: Pattern, request: Request) -> Forecast:
+    """What `try_lesson` would run, and could show. Nothing runs."""
+    return _Trial(project, pattern, request).forecast
+
+
+def try_lesson(project: Project, pattern: Pattern, request: Request) -> Tried:
+    """The same call again resumes, or gives the same verdict: there is no second throw."""
+    with _alone(project, pattern.id):
+        trial = _Trial(project, pattern, request)
+        record = trial.finished or trial.run()
+        # An older trial, asked for again, must not displace a later one.
+        is_latest = not trial.finished or record == trial.history.records[-1]
+        done = act(project, pattern, trial.subject, record) if is_latest else _superseded(trial)
+    certificate = trial_records.certificate_file(project, record.verdict)
+    is_new = trial.finished is None
+    return Tried(trial.forecast, record, is_new, trial.subject.merged, certificate, done)
+
+
+class _AgentRuns(Progress):
+    """The runner counts the controls, which come first, among its trials. They run no agent."""
+
+    def __init__(self, shown: Progress, runs: int) -> None:
+        self._shown = shown
+        self._runs = runs
+
+    def step(self, label: str, done: int, total: int | None = None) -> None:
+        if total is None:
+            self._shown.step(label, done)
+        elif done <= total - self._runs:
+            self._shown.step("Control runs, with no agent", done, total - self._runs)
+        else:
+            self._shown.step("Agent runs", done - (total - self._runs), self._runs)
+
+    def notice(self, text: str) -> None:
+        self._shown.notice(text)
+
+
+class _Trial:
+    def __init__(self, project: Project, pattern: Pattern, request: Request) -> None:
+        self.project, self.pattern_id, self.request = project, pattern.id, request
+        self.history = trial_records.load_history(project, pattern.id)
+        earlier = self.history.records
+        self.subject = find_subject(project, pattern, earlier[-1] if earlier else None)
+        self.book, left_out = read_tasks(request.book, project.places.root, pattern.runs)
+        self.timeout = request.timeout or project.settings[TIMEOUT] or None
+        self.sides = self._sides(agent_for(request.agent, request.model))
+        # Unfinished work keeps its commit, or any push to the default branch would discard it.
+        self.plan = digest([[s.id for s in self.sides], self.book.hash, self.timeout])
+        self.commit = self.history.begun.get(self.plan, self.subject.base.commit)
+        self.key = digest([self.plan, self.commit])
+        self.finished = next((record for record in earlier if record.key == self.key), None)
+        known = [*(r.verdict for r in earlier), Verdict.from_token(self.subject.lesson.trial)]
+        attempt = max((verdict.attempt for verdict in known if verdict), default=0) + 1
+        self.attempt = self.finished.verdict.attempt if self.finished else attempt
+        self.forecast = forecast(list(self.book.cluster_sizes.values()), self.attempt, left_out)
+
+    def _sides(self, agent: Function) -> list[Function]:
+        name = self.request.agent.strip()
+        if self.request.max_cost is not None and name in PRESETS and name != REPORTS_COST:
+            cause = f"{name} reports no cost, so --max-cost could not stop it."
+            raise AfterwordError("usage", cause, "Limit its runs with --budget.")
+        edits, mode = self.subject.edits, self.request.mode
+        return [Side(s, agent, {e.path: getattr(e, s) for e in edits}, mode) for s in SIDES]
+
+    def run(self) -> Record:
+        self.project.progress.notice(self.forecast.describe())
+        if said := version_notice(self.project.places.root, self.commit, self.subject):
+            self.project.progress.notice(printable(said))
+        if self.request.max_cost is not None and self.request.agent.strip() not in PRESETS:
+            self.project.progress.notice("--max-cost counts only what goes to $AFTERWORD_TRACE.")
+        begun = {plan: commit for plan, commit in self.history.begun.items() if plan != self.plan}
+        self._save(replace(self.history, begun={**begun, self.plan: self.commit}))
+        try:
+            record = self._conclude(self._measure())
+        except Unfinished:
+            raise
+        except AfterwordError:  # what is mended next may be in a new commit
+            self._save(replace(self.history, begun=begun))
+            raise
+        self._save(trial_records.History((*self.history.records, record), begun))
+        return record
+
+    def _measure(self) -> Measurement:
+        project, request, root = self.project, self.request, self.project.places.root
+        laid_over = surroundings(root, self.commit, self.subject)
+        arena = Arena(root, self.commit, laid_over, project.settings[CHECK_TIMEOUT])
+        concurrency = request.concurrency or project.settings[CONCURRENCY] or 1
+        with sealed_off():
+            if self.plan not in self.history.begun:
+                self._warn_of_a_broken_check(arena, self.book)
+            return measure(
+                self.sides,
+                self.book,
+                arena,
+                repetitions=1,
+                level=decide.level_of(self.attempt),
+                comparisons=[Comparison("after", "before")],
+                timeout=self.timeout,
+                concurrency=concurrency,
+                budget=request.max_cost,
+                max_trials=request.budget,
+                directory=Path(project.places.state, "measurements"),
+                progress=_AgentRuns(project.progress, self.forecast.agent_runs),
+            )
+
+    def _warn_of_a_broken_check(self, arena: Arena, book: Book) -> None:
+        """Only warnings: a check may run what the setup, or the agent, is to write."""
+        absent = uncommitted_files(book, arena.root, self.commit)
+        if missing := [name for name in absent if name not in arena.laid_over]:
+            names = printable(", ".join(missing))
+            self.project.progress.notice(f"Not committed, and so in no checkout: {names}")
+        ended = arena.check_untouched(first := book.originals[0])
+        if ended.status is None or not decide.is_answer(ended.status):
+            said = printable(ended.err[-300:], 300) or "it gave no answer"
+            self.project.progress.notice(
+                f"With no agent, {printable(first.id, 60)} could not be checked: {said}"
+            )
+
+    def _conclude(self, measurement: Measurement) -> Record:
+        try:
+            results = task_results(measurement)
+        except AfterwordError:
+            if measurement.path:  # it says nothing of the lesson, so the next call starts anew
+                measurement.path.unlink()
+            raise
+        measurement = without_unchecked(measurement, results)
+        verdict = replace(
+            decide.decide(results, self.attempt),
+            wording=wording_of(self.subject.lesson.text),
+            measurement=measurement.id[:12],
+        )
+        certificate = measurement.certificate("after")
+        path = trial_records.certificate_file(self.project, verdict)
+        replace_file(path, certificate.markdown().encode(errors="replace"))
+        unproven = verdict.verdict == "unproven"
+        return Record(
+            key=self.key,
+            lesson=marked(self.subject.lesson, verdict),
+            verdict=verdict,
+            level=decide.level_of(self.attempt),
+            results=results,
+            shortfall=decide.shortfall(results, self.attempt) if unproven else None,
+            agent=redact(" ".join(filter(None, [self.request.agent, self.request.model]))),
+            book=f"{self.book.name}, {count(len(self.book), 'task')}, {self.book.hash[:12]}",
+            commit=self.commit,
+            finished=measurement.finished,
+            status=certificate.status,
+        )
+
+    def _save(self, history: trial_records.History) -> None:
+        trial_records.save_history(self.project, self.pattern_id, history)
+
+
+def _superseded(trial: _Trial) -> Consequences:
+    latest = trial.history.records[-1].verdict
+    return Consequences(said=(f"A later trial stands in its place. {latest.sentence}",))
+
+
+@contextlib.contextmanager
+def _alone(project: Project, pattern_id: str) -> Iterator[None]:
+    """Two trials at once would each count as the first."""
+    project.places.make_state()
+    path = trial_records.trial_file(project, f"{pattern_id}.lock")
+    path.parent.mkdir(exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(Lock(path, LOCK_SECONDS))
+        except TimeoutError:
+            cause = f"Another process is trying the lesson of {pattern_id}."
+            raise AfterwordError("already_running", cause) from None
+        yield

@@ -1,0 +1,151 @@
+"""The lesson under trial, wherever it is: merged, on its branch, applied, or not yet proposed."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from afterword.clients.git.refs import Branch, is_ancestor
+from afterword.clients.git.tree import Tree
+from afterword.core.errors import AfterwordError
+from afterword.core.git import try_git
+from afterword.learning.lessons.agents_in_use import reading_hosts
+from afterword.learning.lessons.editor import add_lesson, remove_lesson
+from afterword.learning.lessons.inventory import (
+    lessons_cap,
+    merged_lessons,
+    project_refs,
+    proposed_lessons,
+)
+from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.plan import plan_edits
+from afterword.learning.lessons.proposal import Edit, branch_name
+from afterword.learning.lessons.remedy import remedy_for
+from afterword.learning.lessons.tree import WorkingTree
+from afterword.learning.lessons.trial_section import Record, unmarked
+from afterword.learning.lessons.wording import word_lesson
+from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.store import verifications
+from afterword.learning.trials.checkout import entries, entries_on_disk
+from afterword.skills.files import Files, resolve
+from afterword.skills.installed import editable_skills
+from afterword.skills.instructions import instruction_files
+from afterword.skills.readers import INSTRUCTIONS
+from afterword.skills.targets import SKILL_FOLDERS, is_skill_file
+from afterword.store.project import Project
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """`edits` go from the file without the lesson to the file with it, unmarked.
+
+    `copies` are those of the lesson's branch, the newest first, if it holds the lesson.
+    `applied_in` are files of the user's checkout that hold it, if no branch does.
+    `uncommitted` are those of its files that only the checkout has; the edits are then of that.
+    """
+
+    lesson: Lesson
+    base: Branch
+    edits: tuple[Edit, ...]
+    merged: bool = False
+    copies: tuple[Branch, ...] = ()
+    applied_in: tuple[str, ...] = ()
+    uncommitted: tuple[str, ...] = ()
+
+
+def find_subject(project: Project, pattern: Pattern, latest: Record | None) -> Subject:
+    root, refs = project.places.root, project_refs(project)
+    if not refs.defaults:
+        raise AfterwordError("no_repository", "A trial needs a git repository with a commit.")
+    base = refs.defaults[0]
+    tree = Tree(root, base.commit)
+    if merged := {path: found for path, _, found in merged_lessons(tree) if found.id == pattern.id}:
+        lesson = merged[min(merged)]
+        edits = [
+            Edit(path, remove_lesson(data, pattern.id), with_lesson(path, data, unmarked(lesson)))
+            for path, data in zip(merged, tree.read(list(merged)), strict=True)
+        ]
+        return Subject(lesson, base, tuple(edits), merged=True)
+    copies = [branch for branch in refs.branches if branch.name == branch_name(pattern.id)]
+    if len(copies) > 1 and is_ancestor(root, copies[0].commit, copies[-1].commit):
+        copies.reverse()
+    if held := copies and proposed_lessons(root, base, copies[0]):
+        lesson, contents = held[0][2], {path: data for path, data, _ in held}
+        proposed = _as_proposed(tree, copies[0], contents, unmarked(lesson))
+        return Subject(lesson, base, proposed, copies=tuple(copies))
+    if pattern.action == "issue":
+        raise AfterwordError("no_lesson", f"{pattern.id} calls for an issue, so it has no lesson.")
+    disk = WorkingTree(root)
+    applied = {path: found for path, _, found in merged_lessons(disk) if found.id == pattern.id}
+    reopened = latest and latest.verdict.verdict == "harmed" and pattern.state != "wont-fix"
+    if applied:
+        lesson = applied[min(applied)]
+    elif latest and not reopened:
+        lesson = latest.lesson
+    else:
+        lesson = word_lesson(pattern, remedy_for(project, pattern))
+    on_disk = tuple(
+        replace(edit, before=remove_lesson(edit.before, pattern.id)) if edit.before else edit
+        for edit in _planned(project, pattern, disk, unmarked(lesson))[0]
+    )
+    if uncommitted := tuple(e.path for e in on_disk if e.before and e.path not in tree.paths):
+        return Subject(lesson, base, on_disk, applied_in=tuple(applied), uncommitted=uncommitted)
+    drafted, problems = _planned(project, pattern, tree, unmarked(lesson))
+    if not drafted:
+        raise AfterwordError("no_place", " ".join(problems))
+    return Subject(lesson, base, drafted, applied_in=tuple(applied))
+
+
+def with_lesson(path: str, data: bytes, lesson: Lesson) -> bytes:
+    return add_lesson(data, lesson, is_skill=is_skill_file(path))
+
+
+def surroundings(root: str, commit: str, subject: Subject) -> dict[str, str]:
+    """What an old commit needs of this one for an agent to find the lesson and follow it: the
+    skill's folder, the agent instructions, and the links that lead to them."""
+    tree: Files = WorkingTree(root) if subject.uncommitted else Tree(root, commit)
+    paths = [edit.path for edit in subject.edits]
+    folders = [posixpath.dirname(path) + "/" for path in paths if is_skill_file(path)]
+    wanted = {*paths, *INSTRUCTIONS, *instruction_files(tree)}
+    for link in {*tree.links, *(folder[:-1] for folder in SKILL_FOLDERS)}:
+        target = link in tree.links and resolve(link, tree.links)
+        if target and any(f"{path}/".startswith(f"{target}/") for path in paths):
+            wanted.add(link)
+    if subject.uncommitted:
+        here = (name for name in wanted if name in tree.paths or name in tree.links)
+        return entries_on_disk(root, [*here, *folders])
+    return entries(root, commit, lambda path: path in wanted or path.startswith(tuple(folders)))
+
+
+def version_notice(root: str, commit: str, subject: Subject) -> str | None:
+    """Which version of its files is tried, where a person might expect the other."""
+    if subject.uncommitted:
+        names = ", ".join(subject.uncommitted)
+        return f"Not on {subject.base.name}, so tried as it is in your checkout: {names}"
+    paths = [edit.path for edit in subject.edits if edit.path not in subject.applied_in]
+    changed = paths and try_git(root, "diff", "--name-only", "-z", commit, "--", *paths)
+    if changed and not any(copy.is_checked_out for copy in subject.copies):
+        names = ", ".join(filter(None, changed.split("\0")))
+        return f"Tried as it is on {subject.base.name}, without your checkout's changes: {names}"
+    return None
+
+
+def _as_proposed(
+    base: Tree, branch: Branch, contents: Mapping[str, bytes], lesson: Lesson
+) -> tuple[Edit, ...]:
+    """The branch's own file, with whatever else a person changed in it. If the default branch has
+    changed that file since, its version with the lesson, so that the lesson is all that differs."""
+    fork = Tree(base.root, try_git(base.root, "merge-base", base.commit, branch.commit) or "HEAD")
+    edits = []
+    for path, data in contents.items():
+        now, then = (tree.read([path])[0] if path in tree.paths else None for tree in (base, fork))
+        edits.append(
+            Edit(path, now, with_lesson(path, data if now == then else now or b"", lesson))
+        )
+    return tuple(edits)
+
+
+def _planned(
+    project: Project, pattern: Pattern, files: Files, lesson: Lesson
+) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
+    room = editable_skills(project, files), lessons_cap(project), reading_hosts(project)
+    return plan_edits(pattern, lesson, files, *room, verified=verifications(project.store))

@@ -1,0 +1,1 @@
+"""What runs claimed, set beside what became of their work."""

@@ -1,0 +1,71 @@
+"""An agent's own record, for its briefing: what came of the work that it was sure or unsure of."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from afterword.core.clock import DAY
+from afterword.learning.trust.drift import Alarm, Pairs
+from afterword.stats.interval import bounded_mean
+
+RECENT = 90 * DAY
+FEWEST_RUNS = 8
+MAX_RECORDS = 50
+# A record is told if the lower bound of the share that went against the claim is above this.
+_LIMITS = {5: 0.1, 4: 0.2, 2: 0.5, 1: 0.5}
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """An item of the briefing file. `agent` is named only with the model that it used last."""
+
+    id: str
+    text: str
+    runs: int
+    agent: str | None
+    model: str | None
+    kind: str = "record"
+    skill: None = None
+    validated: bool = True
+
+
+def own_records(pairs: Sequence[Pairs], alarms: Sequence[Alarm], now: float) -> list[Record]:
+    """At most one for each agent and model, the best supported first.
+
+    Runs from before a change in calibration do not count, nor do those that graded themselves.
+    """
+    changed = {group: alarm.since for alarm in alarms for group in alarm.groups}
+    by_owner: dict[tuple[str | None, str | None], list[Pairs]] = defaultdict(list)
+    last_model = {}
+    for pair in sorted(pairs, key=lambda pair: (pair.at, pair.runs, pair.model or "")):
+        last_model[pair.agent] = pair.model
+        group = ("model", pair.model) if pair.model else ("agent", pair.agent or "")
+        if pair.at >= max(now - RECENT, changed.get(group, 0)) and not pair.by_itself:
+            by_owner[pair.agent, pair.model].append(pair)
+    records = []
+    for (agent, model), own in by_owner.items():
+        named = agent if last_model[agent] == model else None
+        told = next(filter(None, (_told(claim, own) for claim in _LIMITS)), None)
+        if told and (named or model):
+            records.append(Record(f"record:{agent or ''}:{model or ''}", *told, named, model))
+    return sorted(records, key=lambda record: (-record.runs, record.id))[:MAX_RECORDS]
+
+
+def _told(claim: int, own: Sequence[Pairs]) -> tuple[str, int] | None:
+    is_sure = claim > 3
+    said = [pair for pair in own if pair.claim == claim]
+    runs = sum(pair.runs for pair in said)
+    against = sum(p.runs for p in said if (p.quality <= 2 if is_sure else p.quality >= 4))
+    if runs < FEWEST_RUNS or against <= runs * _LIMITS[claim]:
+        return None
+    share = bounded_mean([1] * against + [0] * (runs - against))
+    if (share.low or 0) <= _LIMITS[claim]:
+        return None
+    if all(pair.by_git for pair in said):
+        fate = "changes were reworked or reverted" if is_sure else "changes were kept"
+    else:
+        fate = "runs were graded 2 or lower" if is_sure else "runs were graded 4 or higher"
+    return (
+        f"Your own record, measured: when you said confidence {claim} here, {against:,} of "
+        f"{runs:,} {fate} (95% interval {share.low:.0%} to {share.high:.0%})."
+    ), runs

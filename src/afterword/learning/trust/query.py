@@ -1,0 +1,126 @@
+"""Trust over a window of runs."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from afterword.core.clock import DAY
+from afterword.core.options.grade import REWORK_DAYS, SETTLE_DAYS
+from afterword.core.to_json import to_json
+from afterword.learning.outcomes.grading import GRADER
+from afterword.learning.trust import drift
+from afterword.learning.trust.calibration import Trust, calibrate
+from afterword.learning.trust.drift import OverTime, Pairs
+from afterword.learning.trust.own_record import Record, own_records
+from afterword.store import runs, tables
+from afterword.store.database import Store
+from afterword.store.project import Project
+from afterword.store.run import Run
+from afterword.store.window import Window
+
+MOST_GROUPS = 20
+MOST_SERIES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class TrustReport:
+    """`older` counts the runs before the window. `over_time` and `records` ignore the window."""
+
+    window: Window
+    older: int
+    trust: Trust
+    over_time: OverTime = field(default_factory=OverTime)
+    records: tuple[Record, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **to_json(self.trust),
+            "window": self.window.label,
+            "older": self.older,
+            "drift": self.over_time,
+            "records": self.records,
+        }
+
+
+def trust_in(
+    project: Project,
+    window: Window,
+    score: str = "confidence",
+    *,
+    bounded: bool = True,
+    loaded: Sequence[Run] | None = None,
+) -> TrustReport:
+    """`loaded` are the window's runs, from a caller that has read them already."""
+    found = runs.runs(project.store, window.since) if loaded is None else loaded
+    trust = calibrate(found, score, MOST_GROUPS if bounded else None)
+    older = runs.total(project.store) - len(found)
+    timeline, told = _history(project, score, None, MOST_SERIES if bounded else None)
+    return TrustReport(window, older, trust, timeline, told)
+
+
+def over_time(
+    project: Project, score: str = "confidence", since: float | None = None, bounded: bool = True
+) -> OverTime:
+    """Alarms keep their bound over repeated looks only while `since` stays where it is."""
+    return _history(project, score, since, MOST_SERIES if bounded else None)[0]
+
+
+def records(project: Project) -> tuple[Record, ...]:
+    return _history(project, "confidence", None, 0)[1]
+
+
+def _history(
+    project: Project, score: str, since: float | None, most: int | None
+) -> tuple[OverTime, tuple[Record, ...]]:
+    now, settings = time.time(), project.settings
+    pairs = stored_pairs(project.store, score, since, now - settings[SETTLE_DAYS] * DAY)
+    timeline = drift.over_time(pairs, now, most, settings[REWORK_DAYS] * DAY)
+    told = own_records(pairs, timeline.alarms, now) if score == "confidence" else []
+    return timeline, tuple(told)
+
+
+# Up to this many runs keep their own times; more are counted by the day.
+MOST_SINGLE_RUNS = 5_000
+
+
+MOST_RUNS = 100_000
+
+
+def stored_pairs(store: Store, score: str, since: float | None, settled: float) -> list[Pairs]:
+    """Runs with both a claim and a grade, among the latest MOST_RUNS.
+
+    Git grades a revert at once and kept work only when it has stood, so its grades of runs later
+    than `settled` are all bad news, and are left out.
+    """
+    runs.fold(store)
+    run = tables.runs.c
+    latest = sa.select(run.at).where(run.project == store.project).order_by(run.at.desc())
+    with store.read() as connection:
+        if (oldest := connection.scalar(latest.offset(MOST_RUNS - 1).limit(1))) is not None:
+            since = max(since or 0, oldest)
+    grader = sa.func.coalesce(run.grader, "")
+    conditions = [
+        run.project == store.project,
+        run[score].is_not(None),
+        run.quality.is_not(None),
+        sa.or_(grader != GRADER, run.at <= settled),
+        *([] if since is None else [run.at >= since]),
+    ]
+    columns = [run.agent, run.model, run.skill, run[score], run.quality]
+    flags = [(grader == GRADER).label("by_git"), (run.grader == run.agent).label("by_itself")]
+    single = sa.select(run.at, *columns, *flags, sa.literal(1)).where(*conditions)
+    with store.read() as connection:
+        rows: Any = connection.execute(single.limit(MOST_SINGLE_RUNS + 1)).all()
+        if len(rows) > MOST_SINGLE_RUNS:
+            days = run.at / DAY
+            whole = sa.cast(days, sa.Integer) if store.is_sqlite else sa.func.floor(days)
+            each = sa.select((whole * DAY).label("day"), *columns, *flags).where(*conditions)
+            keys = list(each.subquery().c)
+            rows = connection.execute(sa.select(*keys, sa.func.count()).group_by(*keys)).all()
+    return [
+        Pairs(float(at), agent, model, skill, claim, quality, bool(by_git), bool(own), number)
+        for at, agent, model, skill, claim, quality, by_git, own, number in rows
+    ]

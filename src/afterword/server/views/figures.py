@@ -1,0 +1,73 @@
+"""Means of runs, whole or over time, and the runs behind each figure."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from afterword.core.clock import DAY
+from afterword.core.estimate import Estimate
+from afterword.stats.interval import bounded_mean
+from afterword.store.run import Run
+from afterword.store.window import HOUR, Window
+
+K = TypeVar("K", bound=Hashable)
+
+KINDS: dict[str, Callable[[Run], bool]] = {
+    "paired": lambda run: bool(run.confidence and run.quality),
+    "reported": lambda run: run.reported,
+    "lost": lambda run: not run.reported,
+    "graded": lambda run: run.quality is not None,
+    "ungraded": lambda run: run.quality is None,
+    "escalated": lambda run: run.escalated,
+    "assessed": lambda run: run.reported or run.escalated,
+    "handoffs": lambda run: bool(run.recovery) or "continuation_readiness" in run.scores,
+}
+_STEPS = [HOUR * n for n in (1, 2, 3, 6, 12)] + [DAY * n for n in (1, 2, 3, 7, 14, 30, 90, 365)]
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    start: float
+    end: float
+    runs: list[Run]
+
+    @property
+    def confidence(self) -> Estimate:
+        return mean(run.confidence for run in self.runs)
+
+    @property
+    def quality(self) -> Estimate:
+        return mean(run.quality for run in self.runs)
+
+    def count(self, kind: str) -> int:
+        return sum(map(KINDS[kind], self.runs))
+
+
+def mean(values: Iterable[int | None], low: int = 1, high: int = 5) -> Estimate:
+    """Of those that are not missing, each taken as one independent unit."""
+    tally = Counter(int(value) for value in values if value is not None)
+    return _mean(tuple(sorted(tally.items())), low, high)
+
+
+@functools.lru_cache(maxsize=4096)  # an open page asks for much the same again and again
+def _mean(tally: tuple[tuple[int, int], ...], low: int, high: int) -> Estimate:
+    return bounded_mean([v for v, times in tally for _ in range(times)], bounds=(low, high))
+
+
+def split(runs: Iterable[Run], key: Callable[[Run], K]) -> dict[K, list[Run]]:
+    """The largest group first."""
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def periods(runs: Sequence[Run], window: Window, now: float, most: int) -> list[Period]:
+    """The window in about `most` round steps. A run dated in the future is in none."""
+    since = min([now - HOUR, *(run.at for run in runs)]) if window.since is None else window.since
+    step = next((s for s in _STEPS if (now - since) / s < most + 0.5), (now - since) / most)
+    by_step = split(runs, lambda run: int(run.at // step))
+    steps = range(int(since // step), int(now // step) + 1)
+    return [Period(n * step, (n + 1) * step, by_step.get(n, [])) for n in steps]

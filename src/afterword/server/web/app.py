@@ -1,0 +1,115 @@
+"""The server's application: its routes, behind the guard, with errors rendered in one place."""
+
+import json
+import os
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse, Response
+from starlette.exceptions import HTTPException
+
+from afterword import __version__
+from afterword.core.errors import AfterwordError
+from afterword.core.redact import redact
+from afterword.server.hosting import Hosting
+from afterword.server.web import dashboard, insights_api, mcp_api, signals_api
+from afterword.server.web.config import ServerConfig
+from afterword.server.web.context import hosting_of
+from afterword.server.web.guard import Guard
+from afterword.server.web.view import ROOT, View
+from afterword.store.project import open_project
+
+WORKER_CONFIG = "_AFTERWORD_SERVER_CONFIG"
+_STATUS = {
+    **dict.fromkeys(("usage", "ambiguous", "ambiguous_task"), 400),
+    **dict.fromkeys(("not_found", "unknown_task"), 404),
+    **dict.fromkeys(("not_waiting", "not_resumable", "task_running"), 409),
+    "too_large": 413,
+}
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    401: {"description": "No token, or an unknown one."},
+    403: {"description": "The token lacks the right, or the request came from another site."},
+    413: {"description": "The body is over 1,048,576 bytes."},
+    429: {"description": "Too many requests; see Retry-After."},
+    503: {"description": "The store cannot be used now; see Retry-After."},
+}
+
+
+def create_app(config: ServerConfig) -> FastAPI:
+    # The interactive docs are left out: they load their scripts from a CDN.
+    app = FastAPI(
+        title="afterword",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        responses=_REFUSALS,
+        lifespan=mcp_api.mounted,
+    )
+    app.state.config = config
+    app.state.hosting = Hosting(open_project(config.root))
+    app.add_middleware(Guard, config=config, default_project=app.state.hosting.default)
+    for kind in (AfterwordError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _explain)
+    app.add_api_route("/", describe)
+    app.add_api_route("/health", health)
+    app.add_api_route("/health", health, methods=["HEAD"], include_in_schema=False)
+    for router in (signals_api.router, insights_api.router, dashboard.router):
+        app.include_router(router)
+    if config.tasks != "off":
+        from afterword.server.web import tasks_api
+
+        app.include_router(tasks_api.router)
+    document = app.openapi()
+    document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    document["security"] = [{"token": []}, {}]
+    return app
+
+
+def worker_app() -> FastAPI:
+    """What each of uvicorn's worker processes calls."""
+    return create_app(ServerConfig(**json.loads(os.environ[WORKER_CONFIG])))
+
+
+def describe(request: Request) -> Response:
+    """What this server is. It needs no token. A browser is sent on to the dashboard."""
+    if "text/html" in request.headers.get("accept", ""):
+        query = request.url.query
+        return RedirectResponse(f"{ROOT}?{query}" if query else ROOT, headers={"Vary": "Accept"})
+    return JSONResponse(
+        {
+            "name": "afterword",
+            "version": __version__,
+            "protocol": "agent-signals/0.1",
+            "routes": sorted(request.app.openapi()["paths"]),
+            "openapi": "/openapi.json",
+            "dashboard": ROOT,
+            "mcp": "/mcp",
+        }
+    )
+
+
+def health(request: Request) -> dict[str, str]:
+    """200 while the store answers, else 503. It needs no token."""
+    hosting_of(request).own.store.ping()
+    return {"status": "ok"}
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    is_page = request.url.path.startswith(ROOT)
+    if isinstance(error, HTTPException):
+        if is_page:
+            return View(request).show("error", error.status_code, message=error.detail)
+        return JSONResponse({"message": error.detail}, error.status_code, error.headers)
+    if isinstance(error, RequestValidationError):
+        # A field is named, and never its value.
+        faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+        return JSONResponse({"message": redact("; ".join(faults))}, 422)
+    assert isinstance(error, AfterwordError)
+    status = _STATUS.get(error.code, 503)
+    # Where the database is, is no business of a caller with no token.
+    message = "The store cannot be used now." if request.url.path == "/health" else str(error)
+    if is_page:
+        return View(request).show("error", status, message=redact(message))
+    headers = {"Retry-After": "60"} if status == 503 else None
+    return JSONResponse({"code": error.code, "message": redact(message)}, status, headers)

@@ -1,1 +1,0 @@
-"""Grade runs by what became of their work."""

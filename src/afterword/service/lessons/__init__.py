@@ -1,1 +1,0 @@
-"""A lesson's life: applied or proposed, verified, and retired."""

@@ -1,1 +1,0 @@
-"""The measuring instrument, driven by names and files."""

@@ -1,1 +1,0 @@
-"""Find patterns, and keep what people decided about them."""

@@ -1,1 +1,0 @@
-"""What one server holds, and does between requests."""

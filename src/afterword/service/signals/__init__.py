@@ -1,1 +1,0 @@
-"""Signals in and out of the project: emit, import, ingest, list and forget."""

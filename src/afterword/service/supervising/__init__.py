@@ -1,1 +1,0 @@
-"""The supervisor, joined to a project."""

@@ -1,0 +1,56 @@
+"""Undo `init`. What runs have recorded is the user's, and stays."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from afterword.core.errors import AfterwordError
+from afterword.core.git import try_git
+from afterword.core.paths import Places
+from afterword.hook.wiring.hosts import Wiring, delete_file, project_files, unwire, user_file
+from afterword.hook.wiring.status import host_status
+from afterword.hosts import NAMES, load_host
+from afterword.setup.contract import contract_files
+
+
+@dataclass(slots=True)
+class Undone:
+    """`kept` are files of `init` that were edited or committed since, and recorded data."""
+
+    wiring: list[Wiring] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    still_wired: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+def uninstall(places: Places, *, hosts: Sequence[str] = (), user: bool = False) -> Undone:
+    undone = Undone()
+    for host in map(load_host, hosts or NAMES):
+        for path in [user_file(host)] if user else project_files(places, host):
+            try:
+                if wiring := unwire(places, host, path):
+                    undone.wiring.append(wiring)
+            except (AfterwordError, OSError) as error:
+                undone.failures.append(str(error))
+        undone.still_wired += host_status(places, host).files
+    if not (hosts or user):
+        _remove_contract(places, undone)
+    return undone
+
+
+def _remove_contract(places: Places, undone: Undone) -> None:
+    files = contract_files()
+    tracked = (try_git(places.root, "ls-files", "--", *files) or "").splitlines()
+    for name, data in files.items():
+        path = Path(places.root, name)
+        if not path.is_file():
+            continue
+        if name in tracked or path.read_bytes() != data:
+            undone.kept.append(name)
+        else:
+            delete_file(str(path), places.root)
+            undone.removed.append(name)
+    folders = (places.signals, places.state)
+    undone.kept += [os.path.basename(folder) + "/" for folder in folders if os.path.isdir(folder)]

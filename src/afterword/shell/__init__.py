@@ -1,0 +1,1 @@
+"""Read a command line or a patch, and tell what it would run, read and write."""

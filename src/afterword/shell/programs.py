@@ -1,0 +1,275 @@
+"""Which files the common programs read and write, told from their arguments."""
+
+from __future__ import annotations
+
+import os
+
+from afterword.shell.parse import UNKNOWN, resolve
+from afterword.shell.touch import MAX_TOUCHES, Touch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.shell.parse import Command
+
+# Programs that read their operands, each with its short options that take a value.
+_READERS = {
+    "cat": "",
+    "bat": "lr",
+    "cmp": "in",
+    "cut": "bcdf",
+    "diff": "UCIx",
+    "head": "nc",
+    "less": "",
+    "more": "",
+    "nl": "bnsvw",
+    "tac": "s",
+    "tail": "nc",
+    "wc": "",
+}
+# The same for programs whose first operand is a script or a pattern, unless an option gave one.
+_SCRIPTED = {
+    "sed": "efl",
+    "gsed": "efl",
+    "perl": "eE",
+    "ruby": "er",
+    "awk": "Ffvi",
+    "gawk": "Ffvi",
+    "grep": "efABCmd",
+    "egrep": "efABCmd",
+    "rg": "efABCmgtTjMr",
+}
+_SEARCHES = ("grep", "egrep", "rg")
+_COPIERS = ("cp", "mv")
+_FILTERS = ("sort", "uniq", "truncate")
+_HARMLESS = frozenset(
+    (
+        *("", ":", "[", "basename", "cd", "date", "dirname", "du", "echo", "export", "false"),
+        *("file", "jq", "ls", "popd", "printf", "pushd", "pwd", "realpath", "set", "sleep"),
+        *("stat", "tee", "test", "tr", "tree", "true", "which"),
+    )
+)
+_GIT_QUERIES = frozenset(
+    ("blame", "diff", "grep", "log", "ls-files", "rev-list", "rev-parse", "show", "status")
+)
+_LONG_VALUES = (
+    *("--expression", "--file", "--regexp", "--glob", "--type", "--include", "--exclude"),
+    *("--exclude-dir", "--lines", "--bytes", "--context", "--max-count", "--target-directory"),
+    *("--size", "--suffix"),
+)
+
+
+class Arguments:
+    """A command's arguments, split as getopt would. `dashes` counts the operands before `--`."""
+
+    __slots__ = ("dashes", "operands", "options")
+
+    def __init__(
+        self, words: list[str], valued: str = "", long: tuple[str, ...] = (), attached: str = ""
+    ) -> None:
+        """`valued` and `long` options take a value; `attached` ones take only their word's rest."""
+        self.options: list[tuple[str, str]] = []
+        self.operands: list[str] = []
+        self.dashes: int | None = None
+        rest = iter(words)
+        for word in rest:
+            if word == "--":
+                self.dashes = len(self.operands)
+                self.operands += rest
+            elif word.startswith("--"):
+                name, assigns, value = word.partition("=")
+                self.options.append(
+                    (name, next(rest, "") if name in long and not assigns else value)
+                )
+            elif word.startswith("-") and word != "-":
+                for at, letter in enumerate(word[1:], 2):
+                    if letter in valued or letter in attached:
+                        value = word[at:] or ("" if letter in attached else next(rest, ""))
+                        self.options.append(("-" + letter, value))
+                        break
+                    self.options.append(("-" + letter, ""))
+            else:
+                self.operands.append(word)
+
+    def has(self, *names: str) -> bool:
+        return any(name in names for name, _ in self.options)
+
+    def values(self, *names: str) -> list[str]:
+        return [value for name, value in self.options if name in names]
+
+
+class GitCall:
+    """`git [-C folder] [-c setting] verb args`."""
+
+    __slots__ = ("args", "command", "cwd", "settings", "verb")
+
+    def __init__(
+        self, verb: str, args: list[str], cwd: str, settings: list[str], command: Command
+    ) -> None:
+        self.verb = verb
+        self.args = args
+        self.cwd = cwd
+        self.settings = settings
+        self.command = command
+
+
+def git_call(command: Command) -> GitCall | None:
+    """None if the verb, or the repository it acts on, cannot be known."""
+    if "GIT_DIR" in command.variables or "GIT_WORK_TREE" in command.variables:
+        return None
+    cwd, settings, rest = command.cwd, [], iter(command.words[1:])
+    for word in rest:
+        if word == "-C":
+            cwd = resolve(next(rest, ""), cwd)
+        elif word == "-c":
+            settings.append(next(rest, ""))
+        elif word.startswith(("--git-dir", "--work-tree")):
+            return None
+        elif not word.startswith("-"):
+            return GitCall(word, list(rest), cwd, settings, command) if cwd else None
+    return None
+
+
+def is_transparent(command: Command) -> bool:
+    """Whether `touches` names every file that this command may change."""
+    if any(kind != "<" and not resolve(word, command.cwd) for kind, word in command.redirects):
+        return False
+    name = command.name
+    if name == "git":
+        call = git_call(command)
+        has_output = any(word.startswith("--output") for word in command.words)
+        return call is not None and call.verb in _GIT_QUERIES and not has_output
+    if name in ("sed", "gsed") and _sed_writes_more(command.words[1:]):
+        return False
+    if name in ("sed", "gsed", "tee"):
+        return bool(command.cwd) and not any(UNKNOWN in word for word in command.words)
+    if name == "find":
+        acting = ("-exec", "-delete", "-ok", "-fprint", "-fls")
+        return not any(word.startswith(acting) for word in command.words)
+    return name in _HARMLESS or name in _READERS or name in _SEARCHES
+
+
+def _sed_writes_more(words: list[str]) -> bool:
+    """A backup, or a file that the script's `w` names."""
+    suffixes = Arguments(words, _SCRIPTED["sed"], _LONG_VALUES, "i").values("-i", "--in-place")
+    before_w = [piece for word in words for piece in word.split("w ")[:-1]]
+    return any(suffixes) or any(not p[-1:].isalpha() or p.endswith("/g") for p in before_w)
+
+
+def may_not_move(command: Command) -> bool:
+    """A `cd` that may fail or be skipped, so that what follows may run where the line began."""
+    if command.name not in ("cd", "pushd"):
+        return False
+    return command.needs_success or not os.path.isdir(resolve(command.words[-1], command.cwd))
+
+
+def touches(command: Command) -> list[Touch]:
+    name, found = command.name, _of_arguments(command)
+    for kind, word in command.redirects:
+        found += _each(command, [word], {"<": "read", ">": "write", ">>": "edit"}[kind])
+    for touch in found:
+        if name in ("cp", "mv", "dd"):
+            touch.source = "copy"
+        elif not any(name in known for known in (_READERS, _SCRIPTED, _HARMLESS, _FILTERS)):
+            touch.source = "program"
+        if touch.writes and name in ("cat", "tee"):
+            touch.new = command.stdin
+    return found
+
+
+def _of_arguments(command: Command) -> list[Touch]:
+    name, words = command.name, command.words[1:]
+    if name in _READERS:
+        return _each(command, Arguments(words, _READERS[name], _LONG_VALUES).operands, "read")
+    if name in _SCRIPTED:
+        return _scripted(command)
+    if name in _COPIERS:
+        return _copied(command)
+    if name == "tee":
+        given = Arguments(words)
+        return _each(command, given.operands, "edit" if given.has("-a", "--append") else "write")
+    if name in ("rm", "unlink"):
+        return _each(command, Arguments(words).operands, "delete")
+    if name == "truncate":
+        return _each(command, Arguments(words, "sr", _LONG_VALUES).operands, "write")
+    if name == "dd":
+        return _each(command, [w[3:] for w in words if w.startswith("of=")], "write")
+    return []
+
+
+def _scripted(command: Command) -> list[Touch]:
+    name = command.name
+    attached = {"sed": "i", "gsed": "i", "perl": "iMmIx", "ruby": "i"}.get(name, "")
+    given = Arguments(command.words[1:], _SCRIPTED[name], _LONG_VALUES, attached)
+    files = given.operands
+    if name == "sed" and given.has("-i") and files[:1] in ([""], [".bak"]):
+        files = files[1:]  # BSD sed takes the backup's suffix as a word of its own
+    script = ("-e", "-E") if name == "perl" else ("-e", "-f", "--expression", "--file", "--regexp")
+    if not given.has(*script, "--files"):
+        files = files[1:]
+    if name in _SEARCHES:
+        return _each(command, files or (["."] if name == "rg" else []), "read")
+    if "awk" in name:
+        files = [word for word in files if "=" not in word]
+        return _each(command, files, "edit" if "inplace" in given.values("-i") else "read")
+    if given.has("-i", "--in-place"):
+        return _each(command, files, "edit")
+    return _each(command, files, "read") if "sed" in name or given.has("-n", "-p") else []
+
+
+def _copied(command: Command) -> list[Touch]:
+    given = Arguments(command.words[1:], "tS", _LONG_VALUES)
+    into = given.values("-t", "--target-directory")
+    words = given.operands + into[:1]
+    sources = _each(command, words[:-1], "read" if command.name == "cp" else "delete")
+    place = resolve(words[-1], command.cwd) if len(words) > 1 else ""
+    if not place or given.has("-n", "--no-clobber"):
+        return sources
+    if os.path.isdir(place) and not given.has("-T"):
+        names = [os.path.basename(source.path) for source in sources]
+        return sources + [Touch(os.path.join(place, name), "write") for name in names]
+    return [*sources, Touch(place, "write")]
+
+
+def _each(command: Command, words: list[str], mode: str) -> list[Touch]:
+    paths = [resolve(word, command.cwd) for word in expand(command, words) if word != "-"]
+    return [Touch(path, mode) for path in paths if path and not _is_device(path)]
+
+
+def _is_device(path: str) -> bool:
+    return path.startswith("/dev/") and not path.startswith("/dev/shm/")
+
+
+def expand(command: Command, words: list[str]) -> list[str]:
+    """The words with their wildcards matched against the disk, as the shell will match them."""
+    expanded: list[str] = []
+    for word in words[:MAX_TOUCHES]:
+        pattern = command.patterns.get(word)
+        if pattern and command.cwd and UNKNOWN not in word and len(word) < 1_000:
+            expanded += _matches(pattern, command.cwd) or [word]
+        else:
+            expanded.append(word)
+    return expanded
+
+
+def _matches(pattern: str, cwd: str) -> list[str]:
+    from afterword.core.wildcards import matches
+
+    found = ["/" if pattern.startswith("/") else ""]
+    for part in filter(None, pattern.split("/")):
+        if not any(wild in part for wild in "*?["):
+            found = [os.path.join(folder, part) for folder in found]
+            continue
+        found = [
+            os.path.join(folder, name)
+            for folder in found
+            for name in _names(os.path.join(cwd, folder))
+            if (part.startswith(".") or not name.startswith(".")) and matches(part, name)
+        ][:MAX_TOUCHES]
+    return [path for path in found if os.path.lexists(os.path.join(cwd, path))]
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []

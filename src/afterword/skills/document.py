@@ -1,0 +1,77 @@
+"""A Markdown file as lines that give back its very bytes, whatever its encoding and line ends."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from afterword.core.errors import AfterwordError
+from afterword.core.parse_errors import require_text
+from afterword.core.text import is_windows_1252, sniff_encoding
+
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++")
+_FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Each line keeps its own end. `newline` is the end that new lines take."""
+
+    lines: tuple[str, ...]
+    newline: str
+    mark: bytes
+    encoding: str
+
+    @classmethod
+    def read(cls, data: bytes) -> "Document":
+        require_text(data, "It")
+        mark, encoding = sniff_encoding(data)
+        if mark and data.startswith(mark * 2):  # a tool added one without looking
+            mark *= 2
+        data = data[len(mark) :]
+        if encoding == "utf-8" and not mark and is_windows_1252(data):
+            encoding = "cp1252"
+        try:
+            text = data.decode(encoding, _errors(encoding))
+        except UnicodeDecodeError:
+            raise AfterwordError("unreadable", f"It is not whole {encoding} text.") from None
+        lines = tuple(_LINE.findall(text))
+        newline = line_end(lines[0]) if lines else ""
+        return cls(lines, newline or "\n", mark, encoding)
+
+    def write(self, lines: Sequence[str]) -> bytes:
+        return self.mark + "".join(lines).encode(self.encoding, _errors(self.encoding))
+
+    def storable(self, text: str) -> str:
+        """`text` with `?` for each character that this file's encoding lacks."""
+        return text.encode(self.encoding, "replace").decode(self.encoding)
+
+    @property
+    def body_start(self) -> int:
+        """The index of the first line after the front matter; 0 if there is none."""
+        filled = (n for n, line in enumerate(self.lines) if line.strip())
+        if (first := next(filled, None)) is None or self.lines[first].rstrip() != "---":
+            return 0
+        return next((n + 1 for n in filled if self.lines[n].rstrip() == "---"), 0)
+
+    def prose(self) -> list[int]:
+        """The indexes of the body's lines outside code fences. An unclosed fence is no fence."""
+        found: list[int] = []
+        fence, opened = "", 0
+        for number in range(self.body_start, len(self.lines)):
+            match = _FENCE.match(self.lines[number])
+            if fence:
+                if match and match[1].startswith(fence) and not match[2].strip():
+                    fence = ""
+            elif match:
+                fence, opened = match[1], number
+            else:
+                found.append(number)
+        return found + list(range(opened, len(self.lines))) if fence else found
+
+
+def line_end(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
+def _errors(encoding: str) -> str:
+    return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"

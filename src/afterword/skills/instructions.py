@@ -1,0 +1,112 @@
+"""Which files the agents read as instructions, and through which a lesson reaches them all."""
+
+import posixpath
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import combinations
+
+from afterword.hosts.claude.profile import LOCAL
+from afterword.hosts.codex.profile import CODEX_BYTES, OVERRIDE
+from afterword.hosts.profile import AGENTS, InstructionReader
+from afterword.skills.files import Files, resolve
+from afterword.skills.readers import ANY_AGENT, INSTRUCTIONS, READERS, imports
+
+MAX_IMPORT_DEPTH = 4
+MAX_IMPORTS = 200
+MAX_CHOICES = 12
+
+
+def instruction_files(files: Files, readers: Sequence[InstructionReader] = ()) -> list[str]:
+    """The agent instructions that exist, and the files that they import, with symlinks followed."""
+    names = (*INSTRUCTIONS, *(name for reader in readers for name in reader.names))
+    known, anyone = _Instructions(files), InstructionReader("", "", names)
+    return [*dict.fromkeys([*known.read_by(anyone), *known.read_by(READERS["claude"])])]
+
+
+def read_by(reader: InstructionReader, files: Files) -> list[str]:
+    return _Instructions(files).read_by(reader)
+
+
+def instruction_targets(
+    files: Files, readers: Sequence[InstructionReader] = ()
+) -> tuple[list[str], list[InstructionReader]]:
+    """The fewest files through which a lesson reaches every agent, and those that none reaches.
+
+    The agents are `readers`, and any whose own file exists. A file may have to be made, but never
+    one that would stop an agent from reading what it reads now.
+    """
+    known = _Instructions(files)
+    shown = [r for r in (*READERS.values(), ANY_AGENT) if any(map(known.exists, r.signs))]
+    everyone = [*{reader.host: reader for reader in (*shown, *readers)}.values()] or [ANY_AGENT]
+    now = {reader: known.read_by(reader) for reader in everyone}
+    names = (*INSTRUCTIONS, *(name for reader in everyone for name in reader.names))
+    own = [real for name in names if name != LOCAL and (real := known.real(name))]
+    own = [real for real in own if real != OVERRIDE or real in files.paths]
+    # Of imported files that the same agents read, any one serves as well as another.
+    shared: dict[frozenset[InstructionReader], str] = {}
+    for path in (path for paths in now.values() for path in paths):
+        if path not in (*own, LOCAL) and path.lower().endswith(".md"):
+            shared.setdefault(frozenset(r for r in everyone if path in now[r]), path)
+    choices = list(dict.fromkeys([*own, *shared.values()]))[:MAX_CHOICES]
+
+    def left_out(paths: Sequence[str]) -> list[InstructionReader]:
+        then = {reader: set(known.read_by(reader, paths)) for reader in everyone}
+        if not all(then[reader].issuperset(now[reader]) for reader in everyone):
+            return everyone
+        return [reader for reader in everyone if then[reader].isdisjoint(paths)]
+
+    def cost(paths: Sequence[str]) -> tuple[int, int, int, bool]:
+        new = [path for path in paths if path not in files.paths]
+        # Older versions of Claude Code have no fallback on AGENTS.md.
+        is_unsure = READERS["claude"] in everyone and AGENTS in new
+        return len(left_out(paths)), len(paths), len(new), is_unsure
+
+    sizes = range(len(everyone) + 1)
+    best = min((some for size in sizes for some in combinations(choices, size)), key=cost)
+    return list(best), left_out(best)
+
+
+def cut_short(path: str, data: bytes, readers: Sequence[InstructionReader]) -> list[str]:
+    """A warning, if the file's lessons lie past the point where an agent stops reading."""
+    is_for_codex = path in (AGENTS, OVERRIDE) and READERS["codex"] in readers
+    if not is_for_codex or data.rfind(b"<!-- afterword:lesson ") < CODEX_BYTES:
+        return []
+    return [f"Codex reads only the first 32 KiB of {path}: move the lessons' section up."]
+
+
+class _Instructions:
+    """Reads each file once."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.real = cache(lambda name: resolve(name, files.links))
+        self.is_file = cache(lambda path: path in files.paths)
+        self.imported = cache(self._imported)
+
+    def exists(self, name: str) -> bool:
+        """A link that leaves the repository counts: an agent reads it, though we may not."""
+        return self.real(name) is None or self.is_file(self.real(name))
+
+    def read_by(self, reader: InstructionReader, made: Collection[str] = ()) -> list[str]:
+        """What the agent reads, once the files in `made` exist too."""
+        names = [name for name in reader.names if self.exists(name) or self.real(name) in made]
+        names = names or ([reader.fallback] if reader.fallback else [])
+        found: dict[str, None] = {}
+        for name in names:
+            level = [name]
+            for _ in range(1 if name in reader.flat else 1 + MAX_IMPORT_DEPTH):
+                reals = {path: real for path in level if (real := self.real(path))}
+                there = {p: real for p, real in reals.items() if real in made or self.is_file(real)}
+                found |= dict.fromkeys(there.values())
+                level = [
+                    posixpath.normpath(posixpath.join(posixpath.dirname(base), imported))
+                    for path, real in there.items()
+                    for base in [real if reader.imports_from_target else path]
+                    for written in self.imported(real)
+                    for imported in reader.meanings(written)
+                ]
+        return list(found)
+
+    def _imported(self, path: str) -> list[str]:
+        written = imports(self.files.read([path])[0]) if self.is_file(path) else []
+        return [name for name in written if not name.startswith(("/", "~"))][:MAX_IMPORTS]

@@ -1,0 +1,166 @@
+"""Join the supervisor to a project: its settings, store, signals, telemetry and task files."""
+
+import hashlib
+import os
+import runpy
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from threading import Event
+from typing import Any
+
+from afterword.checks.attempt import Thresholds
+from afterword.checks.catalog import DETECTORS
+from afterword.checks.execute import Limits
+from afterword.core import journal
+from afterword.core.errors import AfterwordError
+from afterword.core.options import supervisor as options
+from afterword.core.paths import user_state
+from afterword.core.settings import Settings
+from afterword.guidance.engine import firing
+from afterword.guidance.rule import Rule
+from afterword.signals.writer import compose, save
+from afterword.store.project import Project
+from afterword.supervisor.policy import Policy
+from afterword.supervisor.ports import SignalSink
+from afterword.supervisor.session import Session
+from afterword.supervisor.task import Task
+from afterword.supervisor.task_files import TaskFiles
+
+_SHARES = (
+    options.BAR,
+    options.LOW_SCORE,
+    options.CODE_SHARE,
+    options.LOOP_SIMILARITY,
+    options.TOPIC_SHARE,
+    options.HEALING_FLOOR,
+)
+
+
+def read_policy(settings: Settings, retries: int | None = None, bar: float | None = None) -> Policy:
+    for option in _SHARES:
+        if settings[option] > 1:
+            raise AfterwordError("bad_settings", f"{option.key} must be from 0 to 1.")
+    if not (settings[options.CHECK_SECONDS] and settings[options.CHECK_MEGABYTES]):
+        raise AfterwordError("bad_settings", "A check's limits of time and memory must be over 0.")
+    if (bar is not None and not 0 <= bar <= 1) or (retries is not None and retries < 0):
+        raise AfterwordError("usage", "`bar` must be from 0 to 1, and `retries` 0 or more.")
+    chosen = bar if bar is not None else settings[options.BAR] or None
+    return Policy(
+        retries=settings[options.RETRIES] if retries is None else retries,
+        thresholds=Thresholds(
+            low_score=settings[options.LOW_SCORE],
+            bar=Thresholds().bar if chosen is None else chosen,
+            min_characters=settings[options.MIN_CHARACTERS],
+            hedges=settings[options.HEDGES],
+            min_code_characters=settings[options.MIN_CODE_CHARACTERS],
+            code_share=settings[options.CODE_SHARE],
+            loop_similarity=settings[options.LOOP_SIMILARITY],
+            topic_share=settings[options.TOPIC_SHARE],
+            repeated_calls=settings[options.REPEATED_CALLS],
+        ),
+        fit_bar=chosen is None,
+        advise=tuple(settings[options.ADVISE]),
+        limits=Limits(settings[options.CHECK_SECONDS], settings[options.CHECK_MEGABYTES]),
+        transport_tries=settings[options.TRANSPORT_TRIES],
+        backoff_seconds=settings[options.BACKOFF_SECONDS],
+        slow_step_seconds=settings[options.SLOW_STEP_SECONDS],
+        slow_model_seconds=settings[options.SLOW_MODEL_SECONDS],
+        healing_floor=settings[options.HEALING_FLOOR],
+        reply_tokens=settings[options.REPLY_TOKENS],
+    )
+
+
+def own_detectors(project: Project, paths: Sequence[str] = ()) -> list[Rule]:
+    """The detectors defined in `paths` and in the files that the settings name."""
+    if project.settings.is_withheld(options.DETECTORS):
+        raise AfterwordError(
+            "untrusted",
+            f"afterword.toml sets {options.DETECTORS.key}, and you have not trusted those files "
+            "as they are now.",
+            "Read the files that it names, then run `afterword init --trust`.",
+        )
+    named = project.settings.code(options.DETECTORS)
+    return [
+        rule
+        for path in dict.fromkeys(map(os.path.abspath, (*named, *paths)))
+        for rule in _load(path)
+    ]
+
+
+def _load(path: str) -> list[Rule]:
+    try:
+        defined = runpy.run_path(path).values()
+    except Exception as error:
+        cause = f"Cannot load the detectors in {path}: {type(error).__name__}: {error}."
+        raise AfterwordError("bad_detector", cause) from error
+    rules = [v for v in defined if isinstance(v, Rule) and v.kind == "detector"]
+    if not (own := [rule for rule in rules if rule not in DETECTORS]):
+        remedy = "Mark a function with @afterword.detector(evidence=...)."
+        raise AfterwordError("bad_detector", f"{path} defines no detector.", remedy)
+    return own
+
+
+def task_files(project: Project, *, keep_results: bool = False) -> TaskFiles:
+    """They lie outside the repository, so that a clone cannot bring a task with it."""
+    owner = hashlib.sha256(os.fsencode(os.path.realpath(project.places.main))).hexdigest()[:16]
+    folder = os.path.join(user_state(), "tasks", owner)
+    return TaskFiles(folder, project.settings[options.KEEP_DAYS], keep_results=keep_results)
+
+
+def reopen(project: Project, run_id: str, guidance: str, budget: int | None) -> Task:
+    """A waiting task, ready to run again. `budget` is a number of further tokens."""
+    task = task_files(project).load(run_id)
+    if not task.is_waiting:
+        cause = f"Task {task.run_id[:8]} is not waiting: its status is {task.status}."
+        raise AfterwordError("not_waiting", cause)
+    if guidance.strip():
+        task.guidance.append(guidance.strip())
+    if budget is not None:
+        task.budget = task.tokens + budget
+    return task
+
+
+@contextmanager
+def open_session(
+    project: Project,
+    task: Task,
+    policy: Policy,
+    cancel: Event | None = None,
+    *,
+    keep_results: bool = False,
+) -> Iterator[Session]:
+    from afterword.supervisor.telemetry import open_ports
+
+    files, earlier = task_files(project, keep_results=keep_results), len(task.tries)
+    with ExitStack() as stack:
+        signals = _Signals(project, store=keep_results)
+        ports = replace(stack.enter_context(open_ports(project)), signals=signals)
+        session = Session(task, policy, ports, None, project.progress, cancel or Event())
+        try:
+            files.sweep()
+            stack.enter_context(files.hold(task.run_id))
+            session.files = files
+        except OSError as error:
+            session.note(f"The task cannot be inspected or resumed: {error}")
+        try:
+            yield session
+        finally:
+            fired = [firing(f, task.run_id) for one in task.tries[earlier:] for f in one.faults]
+            if fired and project.places.is_set_up():
+                journal.append(project.places, *fired)
+
+
+class _Signals(SignalSink):
+    """With `store`, another process that sees the task end can ask for its run at once."""
+
+    def __init__(self, project: Project, *, store: bool) -> None:
+        self._project = project
+        self._store = store
+
+    def emit(self, fields: Mapping[str, Any]) -> None:
+        path = save(self._project.places, compose(fields))
+        if self._store:
+            from afterword.intake.importing import import_paths
+
+            import_paths(self._project, [path])

@@ -1,0 +1,163 @@
+"""Facts about supervised tasks. No table here holds a task, a prompt or an output."""
+
+import dataclasses
+from typing import Any
+
+import sqlalchemy as sa
+
+from afterword.core.clock import DAY
+from afterword.core.redact import redact
+from afterword.core.text import printable
+from afterword.store.database import Store
+from afterword.store.tables import SERIAL, metadata
+from afterword.supervisor.memory import Heal, fingerprint
+from afterword.supervisor.ports import (
+    CallRecord,
+    Healing,
+    HealRecord,
+    Health,
+    OutcomeRecord,
+    Record,
+    StepRecord,
+)
+
+KEEP_SECONDS = 90 * DAY
+
+
+def _table(name: str, *columns: sa.Column[Any]) -> sa.Table:
+    return sa.Table(
+        name,
+        metadata,
+        sa.Column("seq", SERIAL, primary_key=True),
+        sa.Column("project", sa.Text, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("run_id", sa.Text, nullable=False),
+        sa.Column("step", sa.Text, nullable=False),
+        *columns,
+        sa.Index(f"{name}_by_time", "project", "at"),
+    )
+
+
+steps = _table(
+    "supervised_steps",
+    sa.Column("attempt", sa.Integer, nullable=False),
+    sa.Column("seconds", sa.Double, nullable=False),
+    sa.Column("decision", sa.Text, nullable=False),
+    sa.Column("rules", sa.JSON, nullable=False),
+    sa.Column("error", sa.Text, nullable=False),
+)
+calls = _table(
+    "supervised_calls",
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("seconds", sa.Double, nullable=False),
+    sa.Column("input_tokens", sa.BigInteger, nullable=False),
+    sa.Column("output_tokens", sa.BigInteger, nullable=False),
+    sa.Column("error", sa.Text, nullable=False),
+)
+heals = _table(
+    "supervised_heals",
+    sa.Column("fingerprint", sa.LargeBinary, nullable=False),
+    sa.Column("rules", sa.JSON, nullable=False),
+    sa.Column("strategy", sa.Text, nullable=False),
+    sa.Column("healed", sa.Boolean, nullable=False),
+    sa.Column("confirmed", sa.Boolean),
+)
+outcomes = _table(
+    "supervised_outcomes",
+    sa.Column("passed", sa.Boolean, nullable=False),
+    sa.Column("score", sa.Double),
+    sa.Column("rules", sa.JSON, nullable=False),
+)
+TABLES = {StepRecord: steps, CallRecord: calls, HealRecord: heals, OutcomeRecord: outcomes}
+
+
+def add(store: Store, record: Record, at: float) -> None:
+    """Keep one record, and drop those of its kind that have expired."""
+    table = TABLES[type(record)]
+    facts = {f.name: getattr(record, f.name) for f in dataclasses.fields(record)}
+    if isinstance(record, HealRecord):
+        facts["fingerprint"] = fingerprint(record.task)
+    if "error" in facts:
+        facts["error"] = redact(facts["error"])
+    row = {
+        name: printable(value) if isinstance(value, str) else value
+        for name, value in facts.items()
+        if name in table.c
+    }
+    expired = (table.c.project == store.project, table.c.at < at - KEEP_SECONDS)
+    with store.write(exclusive=False) as connection:
+        connection.execute(table.insert(), {**row, "project": store.project, "at": at})
+        connection.execute(table.delete().where(*expired))
+
+
+def step_health(store: Store, step: str, since: float) -> Health | None:
+    return _health(store, steps, steps.c.step == printable(step), since)
+
+
+def model_health(store: Store, model: str, since: float) -> Health | None:
+    return _health(store, calls, calls.c.model == printable(model), since)
+
+
+def _health(
+    store: Store, table: sa.Table, which: sa.ColumnElement[bool], since: float
+) -> Health | None:
+    query = sa.select(table.c.seconds, table.c.error).where(which, *_within(store, table, since))
+    if not (rows := _rows(store, query)):
+        return None
+    seconds = sorted(row.seconds for row in rows)
+    # Interpolated between ranks, as ClickHouse's quantile() is, so that SigNoz's answer agrees.
+    below, part = divmod(0.95 * (len(seconds) - 1), 1)
+    low, high = seconds[int(below)], seconds[min(int(below) + 1, len(seconds) - 1)]
+    errors = sum(bool(row.error) for row in rows)
+    return Health(len(rows), errors, sum(seconds) / len(rows), low + part * (high - low))
+
+
+def healing(store: Store, since: float) -> Healing | None:
+    successes = sa.func.count().filter(heals.c.healed)
+    [row] = _rows(store, sa.select(sa.func.count(), successes).where(*_within(store, heals, since)))
+    return Healing(row[0], row[1]) if row[0] else None
+
+
+def recent_errors(store: Store, step: str, since: float, limit: int) -> list[str] | None:
+    """Newest first; None if the step has not run at all."""
+    found, seen = [], False
+    for table in (steps, calls):
+        query = _newest(store, table, since).where(table.c.step == printable(step))
+        seen = seen or bool(_rows(store, query.limit(1)))
+        found += _rows(store, query.where(table.c.error != "").limit(limit))
+    found.sort(key=lambda row: -row.at)
+    return [row.error for row in found[:limit]] if seen else None
+
+
+def latest_heals(store: Store, since: float, limit: int, step: str | None = None) -> list[Heal]:
+    """Newest first."""
+    query = _newest(store, heals, since).limit(limit)
+    if step is not None:
+        query = query.where(heals.c.step == printable(step))
+    return [
+        Heal(r.run_id, r.at, r.fingerprint, tuple(r.rules), r.strategy, r.healed, r.confirmed)
+        for r in _rows(store, query)
+    ]
+
+
+def scored_outcomes(store: Store, since: float, limit: int) -> list[OutcomeRecord]:
+    """Newest first."""
+    query = _newest(store, outcomes, since).where(outcomes.c.score.is_not(None)).limit(limit)
+    return [
+        OutcomeRecord(r.run_id, r.step, r.passed, r.score, tuple(r.rules))
+        for r in _rows(store, query)
+    ]
+
+
+def _within(store: Store, table: sa.Table, since: float) -> list[sa.ColumnElement[bool]]:
+    return [table.c.project == store.project, table.c.at >= since]
+
+
+def _newest(store: Store, table: sa.Table, since: float) -> sa.Select[Any]:
+    query = sa.select(table).where(*_within(store, table, since))
+    return query.order_by(table.c.at.desc(), table.c.seq.desc())
+
+
+def _rows(store: Store, query: sa.Executable) -> list[Any]:
+    with store.read() as connection:
+        return list(connection.execute(query))
