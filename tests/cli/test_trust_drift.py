@@ -6,6 +6,7 @@ import pytest
 from afterword.core.clock import DAY
 from afterword.learning.outcomes.grading import GRADER
 from afterword.learning.trust.drift import Pairs, over_time
+from tests.promises.frozen import FROZEN_AT, set_clock
 from tests.support.hooks import Agent, set_up
 from tests.support.signals import execution, lines, outcome
 
@@ -39,7 +40,8 @@ def drift(cli):
 def test_a_silent_change_of_one_model_raises_the_alarm_for_it(
     repo, cli, database_env, monkeypatch, most_single_runs
 ):
-    monkeypatch.setattr("afterword.store.tallies.MOST_SINGLE_RUNS", most_single_runs)
+    monkeypatch.setattr("afterword.learning.trust.query.MOST_SINGLE_RUNS", most_single_runs)
+    set_clock(monkeypatch, FROZEN_AT)  # runs that are counted by the day must fall on the same days
     changed = steady(range(12, 45), "<b>m1", 0.1) + steady(range(12), "<b>m1", 0.7)
     history(repo, cli, changed + steady(range(45), "m2", 0.1, "other"))
     found = drift(cli)
@@ -99,7 +101,7 @@ def test_a_small_change_is_no_alarm_however_certain(then, alarms):
 
 
 def test_only_the_latest_runs_are_watched_in_a_huge_store(repo, cli, monkeypatch):
-    monkeypatch.setattr("afterword.store.tallies.MOST_RUNS", 9)
+    monkeypatch.setattr("afterword.learning.trust.query.MOST_RUNS", 9)
     history(repo, cli, steady(range(8), "m1", 0.1))
     assert sum(gap["units"] for gap in drift(cli)["series"][0]["signed_gap"]) == 9
 

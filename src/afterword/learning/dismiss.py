@@ -11,7 +11,7 @@ from afterword.core.redact import redact
 from afterword.core.text import printable
 from afterword.learning.briefing import write_briefing
 from afterword.learning.find_patterns import update_patterns
-from afterword.learning.lookup import get_pattern
+from afterword.learning.lookup import get_pattern_to_change
 from afterword.learning.patterns.dismissals import (
     MAX_WORDINGS,
     decisions_path,
@@ -41,7 +41,7 @@ class Decided:
 
 def dismiss(project: Project, name: str, reason: str = "") -> Decided:
     """New reports of the trouble still join the pattern, but start no action."""
-    pattern = get_pattern(project, name)
+    pattern = get_pattern_to_change(project, name)
     if pattern.state == "resolved":
         raise AfterwordError("bad_state", f"Pattern {pattern.id} is resolved already.")
     wordings = tuple(dict.fromkeys(trouble_key(item.text) for item in pattern.evidence))
@@ -56,7 +56,7 @@ def dismiss(project: Project, name: str, reason: str = "") -> Decided:
 
 def take_out(project: Project, name: str, notes: Sequence[str], reason: str = "") -> Decided:
     """`notes` are ids of notes or of runs. They then count towards no pattern."""
-    pattern = get_pattern(project, name)
+    pattern = get_pattern_to_change(project, name)
     chosen = [item.id for note in notes for item in _evidence_named(pattern, note)]
     entry = {"pattern": pattern.id} | _why(reason)
     return _record(project, pattern, "note", dict.fromkeys(chosen, entry))
@@ -72,7 +72,7 @@ def undo(project: Project, name: str, notes: Sequence[str] = ()) -> Decided:
             f"No note with the id {printable(unknown[0], 40)!r} was taken out.",
             "The ids are in signals/dismissed.toml.",
         )
-    pattern = None if notes else get_pattern(project, name)
+    pattern = None if notes else get_pattern_to_change(project, name)
     for path in decisions_paths(project.places):
         for entry_id in [pattern.id] if pattern else notes:
             _remove(project, path, entry_id)

@@ -10,21 +10,11 @@ from afterword.core.finding import Finding
 from afterword.core.options.patterns import WINDOW
 from afterword.core.text import count
 from afterword.guidance.engine import evaluate
-from afterword.learning.lessons.inventory import traces_and_history
-from afterword.learning.lessons.trial_records import latest_verdicts
-from afterword.learning.lessons.verify import verify_fixes, with_results
+from afterword.learning.assemble import as_registered, assemble, assess_groups, read_held
+from afterword.learning.lessons.verify import verify_fixes
 from afterword.learning.patterns import registry
 from afterword.learning.patterns import store as stored
-from afterword.learning.patterns.assess import (
-    assess,
-    by_attention,
-    is_worth_reporting,
-    lesson_outrun,
-    most_telling,
-    registered,
-    unreported,
-)
-from afterword.learning.patterns.dismissals import Dismissal, forge_seeds, load_decisions
+from afterword.learning.patterns.assess import lesson_outrun, registered
 from afterword.learning.patterns.grouping.types import Judge
 from afterword.learning.patterns.health import SkillHealth, as_alert, skill_health
 from afterword.learning.patterns.model import LessonRecord, Pattern
@@ -83,7 +73,7 @@ def update_patterns(
     """Group the notes, register what has crossed its threshold in the window, and say so.
 
     With `min_runs`, every group of that many runs is returned, and no smaller one. A caller that
-    only looks something up passes `register=False`.
+    only lists passes `register=False`: it sees the same states, and stores and emits none.
     """
     return PatternFinder(project, window, now=now, judge=judge, min_runs=min_runs).survey(register)
 
@@ -111,64 +101,75 @@ class PatternFinder:
     def survey(self, register: bool = True) -> PatternReport:
         project, runs, window = self._project, self._runs, self._window
         now = time.time() if self._now is None else self._now
-        (traces, history), decisions = traces_and_history(project), load_decisions(project.places)
-        dismissed = decisions.dismissed if decisions else None
-        seeds: list[LessonRecord | Dismissal] = [*forge_seeds(project), *traces]
-        seeds += (dismissed or {}).values()
-        known = stored.entries(project.store)
-        entries = registry.reconcile(known, traces, dismissed, now)
+        held = read_held(project, now)
         if (grouping := self._grouping) is None:
-            notes = stored_runs.notes(project.store)
-            told = gather(notes, decisions.taken_out if decisions else ())
-            grouping = self._grouping = regroup(project, told, entries, seeds)
+            told = gather(stored_runs.notes(project.store), held.taken_out)
+            grouping = self._grouping = regroup(project, told, held.entries, held.seeds)
 
-        found = self._assess(grouping, entries)
+        found = self._assess(grouping, held.entries)
         health = skill_health(list(runs.values()), window, now)
         alerts = {h.id: as_alert(h, runs.values(), window) for h in health if h.severity}
 
-        entries = registry.follow_groups(entries, grouping.members, grouping.absorbed)
-        crossed = [p for p in (found | alerts).values() if p.state == "detected" and register]
+        entries = registry.follow_groups(held.entries, grouping.members, grouping.absorbed)
+        crossed = [p for p in (found | alerts).values() if p.state == "detected"]
         fresh = [pattern for pattern in crossed if pattern.id not in entries]
         entries |= {p.id: registry.Entry(p.id, p.field, "detected", now, now) for p in fresh}
-        trials = latest_verdicts(project, traces)
-        verified = verify_fixes(project, history, entries, traces, grouping.members, trials)
+        verified = verify_fixes(
+            project, held.history, entries, held.lessons, grouping.members, held.trials
+        )
         entries = registry.follow_verifications(entries, verified, now)
-        back = [found[name] for name in registry.reopened(known, entries) & found.keys()]
-        changed = [*fresh, *(replace(pattern, action_taken="reopened") for pattern in back)]
-        unrecorded = _acted_on(known, entries) & found.keys()
-        changed += [registered(found[name], entries[name]) for name in unrecorded]
-        news = {p.id: partnership(p, agents_of(p, runs), now) for p in changed}
-        written = stored.save_entries(project.store, known, entries, news)
+        if register:
+            new = self._register(held.known, entries, found, fresh, verified, now)
+        else:
+            # Only this regrouping knows where an absorbed id went, so that much is kept.
+            followed = registry.follow_groups(held.known, grouping.members, grouping.absorbed)
+            stored.save_entries(project.store, held.known, followed, {})
+            new = ()
 
-        records = {seed.id: seed for seed in seeds}
-        found |= _without_runs(entries, found | alerts, grouping, records, window, verified)
-        listed = [
-            with_results(project, p, verified.get(p.id), trials.get(p.id), now)
-            for p in _as_registered(found.values(), entries)
-            if len(p.runs) >= (self._min_runs or 0)
-        ]
+        of_notes = {name: entry for name, entry in entries.items() if name not in alerts}
+        listed = assemble(project, held, of_notes, grouping, found, verified, window, now)
         return PatternReport(
-            patterns=tuple(sorted(listed, key=by_attention)),
+            patterns=tuple(p for p in listed if len(p.runs) >= (self._min_runs or 0)),
             health=tuple(health),
-            alerts=_as_registered(alerts.values(), entries),
+            alerts=as_registered(alerts.values(), entries),
             window=window,
             method=grouping.method,
             notices=(*grouping.notices, *_all_too_old(runs.values(), window)),
-            new=tuple(pattern.id for pattern in fresh if pattern.id in written),
-            traces=tuple(traces),
+            new=new,
+            traces=tuple(held.lessons),
             successors={e.id: e.successor for e in entries.values() if e.successor},
             runs=[run for run in runs.values() if window.holds(run.at)],
         )
 
+    def _register(
+        self,
+        known: Mapping[str, registry.Entry],
+        entries: Mapping[str, registry.Entry],
+        found: Mapping[str, Pattern],
+        fresh: Sequence[Pattern],
+        verified: Mapping[str, Verification],
+        now: float,
+    ) -> tuple[str, ...]:
+        """Store the registry, tell of each change in a signal, and return the new entries' ids."""
+        store = self._project.store
+        back = [found[name] for name in registry.reopened(known, entries) & found.keys()]
+        changed = [*fresh, *(replace(pattern, action_taken="reopened") for pattern in back)]
+        unrecorded = _acted_on(known, entries) & found.keys()
+        changed += [registered(found[name], entries[name]) for name in unrecorded]
+        news = {p.id: partnership(p, agents_of(p, self._runs), now) for p in changed}
+        stored.save_verifications(store, stored.verifications(store), verified)
+        written = stored.save_entries(store, known, entries, news)
+        return tuple(pattern.id for pattern in fresh if pattern.id in written)
+
     def _assess(self, grouping: Grouping, entries: Collection[str]) -> dict[str, Pattern]:
         """With a judge, the doubtful groups that matter are settled first."""
-        found = _assess_all(grouping, self._runs, self._window, self._min_runs, entries)
+        found = assess_groups(grouping, self._runs, self._window, self._min_runs, entries)
         if not self._judge:
             return found
         for pattern in found.values():
             if pattern.doubtful and pattern.severity != "LOW":
                 settle_doubt(self._project, grouping, pattern.id, self._judge)
-        return _assess_all(grouping, self._runs, self._window, self._min_runs, entries)
+        return assess_groups(grouping, self._runs, self._window, self._min_runs, entries)
 
 
 def choose_window(project: Project, asked: str | None = None, now: float | None = None) -> Window:
@@ -200,56 +201,6 @@ def forget_patterns(project: Project, run_ids: Collection[str]) -> None:
         if trouble_key(str(seen.get("pattern"))) not in told
     ]
     stored.keep_only(project.store, told, quoting)
-
-
-def _assess_all(
-    grouping: Grouping,
-    runs: Mapping[str, Run],
-    window: Window,
-    min_runs: int | None,
-    entries: Collection[str],
-) -> dict[str, Pattern]:
-    found = {}
-    for name, wordings in grouping.members.items():
-        if evidence := [item for w in wordings for item in w.evidence(runs, window)]:
-            evidence.sort(key=lambda item: item.at)
-            fits = {w.text: grouping.placed[w.key].fit for w in wordings}
-            pattern = assess(name, evidence, fits, grouping.is_doubtful(name), window.label)
-            if min_runs is not None or name in entries or is_worth_reporting(pattern):
-                found[name] = pattern
-    return found
-
-
-def _without_runs(
-    entries: Mapping[str, registry.Entry],
-    found: Collection[str],
-    grouping: Grouping,
-    records: Mapping[str, LessonRecord | Dismissal],
-    window: Window,
-    verified: Mapping[str, Verification],
-) -> dict[str, Pattern]:
-    """Entries that no run in the window speaks of. One that awaits a result is still shown."""
-    quiet = {}
-    for name, entry in entries.items():
-        is_shown = window.since is None or entry.state in ("in-progress", "verifying")
-        if done := verified.get(name):
-            is_news = done.standing == "resolved" and window.holds(entry.changed_at)
-            is_shown = is_shown or is_news or done.is_reopened or done.retire is not None
-        record = records.get(name)
-        wordings = grouping.members.get(name, [])
-        if name not in found and is_shown and (record or wordings):
-            fits = {w.text: grouping.placed[w.key].fit for w in wordings}
-            field = entry.field or (record.field if isinstance(record, Dismissal) else "")
-            summary = most_telling(fits) if fits else record.summary if record else ""
-            trace = record if isinstance(record, LessonRecord) else None
-            quiet[name] = unreported(name, field, summary, trace, window.label)
-    return quiet
-
-
-def _as_registered(
-    patterns: Iterable[Pattern], entries: Mapping[str, registry.Entry]
-) -> tuple[Pattern, ...]:
-    return tuple(registered(p, entries[p.id]) if p.id in entries else p for p in patterns)
 
 
 def _acted_on(

@@ -15,6 +15,12 @@ def get_pattern(project: Project, name: str) -> Pattern:
     return get_patterns(project, [name])[0]
 
 
+def get_pattern_to_change(project: Project, name: str) -> Pattern:
+    """A step starts from the stored state, so that is first brought up to date."""
+    update_patterns(project)
+    return get_pattern(project, name)
+
+
 def get_patterns(project: Project, names: Iterable[str]) -> list[Pattern]:
     survey = update_patterns(project, "all", min_runs=0, register=False)
     names = [name.strip().lower() for name in names]

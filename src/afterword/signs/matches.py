@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from afterword.core.finding import Finding
 from afterword.signs.memory import Memory, key_name
-from afterword.signs.selection import WAY_BACK
 from afterword.signs.sign import WRITES
 from afterword.signs.target import Target
 
@@ -20,6 +19,10 @@ if TYPE_CHECKING:
     from afterword.signs.memory import Memory
 
     pass
+
+    pass
+
+WAY_BACK = 100
 
 
 class Sighting:

@@ -6,7 +6,7 @@ from afterword.core.finding import Finding
 from afterword.core.options import signs as options
 from afterword.core.text import count, printable
 from afterword.guidance.engine import Guidance, choose
-from afterword.signs.matches import is_news, said_key
+from afterword.signs.matches import WAY_BACK, is_news, said_key
 from afterword.signs.memory import Memory
 from afterword.signs.sign import Loss
 from afterword.signs.target import Call, Target
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from afterword.signs.memory import Memory
     from afterword.signs.target import Call
 
-WAY_BACK = 100
 WAITED = 10  # above any sign's own priority, so that a held one is not starved
 MAX_PER_SIGN = 3  # a command over many files; the rest speak when next touched
 MAX_HELD = 20

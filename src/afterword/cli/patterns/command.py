@@ -54,7 +54,7 @@ def list_command(min_runs: int | None, window: str | None, everything: bool) -> 
     with TerminalProgress() as progress, open_project(progress=progress) as project:
         issues = [*collect(project).issues]
         asked = asked_window(window, everything)
-        survey = update_patterns(project, asked, min_runs=min_runs)
+        survey = update_patterns(project, asked, min_runs=min_runs, register=False)
     live = [p for p in survey.patterns if everything or p.state != "wont-fix"]
     shown = live if everything else live[:LIST_BOUND]
     title = count(len(live), "pattern") if live else "No pattern"
@@ -82,13 +82,13 @@ def list_command(min_runs: int | None, window: str | None, everything: bool) -> 
 def show_command(pattern_id: str, acknowledge: bool, everything: bool) -> Reply:
     """Show a pattern and the notes behind it, whatever their age. The start of an ID will do."""
     from afterword.intake.collect import collect
-    from afterword.learning.lookup import get_pattern
+    from afterword.learning.lookup import get_pattern, get_pattern_to_change
     from afterword.learning.patterns.state_changes import move_pattern
     from afterword.store.project import open_project
 
     with TerminalProgress() as progress, open_project(progress=progress) as project:
         issues = [*collect(project).issues]
-        pattern = get_pattern(project, pattern_id)
+        pattern = (get_pattern_to_change if acknowledge else get_pattern)(project, pattern_id)
         if acknowledge:
             pattern = move_pattern(project, pattern, "acknowledged")
     notes = pattern.evidence if everything else pattern.evidence[-LIST_BOUND:]

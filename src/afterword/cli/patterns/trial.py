@@ -66,13 +66,13 @@ def command(pattern_id: str, dry_run: bool, everything: bool, **asked: Any) -> R
     its pull request, and a lesson that did harm is withdrawn.
     """
     from afterword.intake.collect import collect
-    from afterword.learning.lookup import get_pattern
+    from afterword.learning.lookup import get_pattern_to_change
     from afterword.learning.trials.run import Request, foresee, try_lesson
     from afterword.store.project import open_project
 
     with TerminalProgress() as progress, open_project(progress=progress) as project:
         issues = [*collect(project).issues]
-        pattern = get_pattern(project, pattern_id)
+        pattern = get_pattern_to_change(project, pattern_id)
         if dry_run:
             forecast = foresee(project, pattern, Request(**asked))
             return Reply(forecast, layout.wrap(forecast.describe()), issues=issues)

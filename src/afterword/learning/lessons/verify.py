@@ -52,7 +52,6 @@ def verify_fixes(
             if name.startswith("h-"):
                 hit, threshold = judge.ailing(name), MIN_RUNS
             found[name] = verify(Fix(since, since), judge.runs_like(hit), hit, threshold)
-    stored.save_verifications(project.store, known, found)
     return found
 
 

@@ -83,6 +83,19 @@ def regroup(
     return Grouping(placed, dict(members), absorbed, BY_WORDS if by_words else "model", notices)
 
 
+def as_placed(told: Mapping[str, Reports], placed: Mapping[str, Placement]) -> Grouping:
+    """The grouping that was last stored. A wording that it has not met stands alone."""
+    whole = {key: placed.get(key) or _alone(key) for key in told}
+    members: dict[str, list[Reports]] = defaultdict(list)
+    for key, reports in told.items():
+        members[whole[key].pattern_id].append(reports)
+    return Grouping(whole, dict(members), {}, "stored", [])
+
+
+def _alone(key: str) -> Placement:
+    return Placement(founding_id(key), "none", 0.0, 0, "", provisional=True)
+
+
 def settle_doubt(project: Project, grouping: Grouping, pattern_id: str, judge: Judge) -> None:
     """Ask about a doubtful group's least typical wordings and its most, and keep the answer."""
     placed = grouping.placed

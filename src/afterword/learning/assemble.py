@@ -1,0 +1,149 @@
+"""The one assembler of patterns, for the commands, the dashboard and MCP. It writes nothing."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from afterword.learning.lessons.inventory import traces_and_history
+from afterword.learning.lessons.merge_history import History
+from afterword.learning.lessons.trial_records import latest_verdicts
+from afterword.learning.lessons.verify import with_results
+from afterword.learning.patterns import registry
+from afterword.learning.patterns import store as stored
+from afterword.learning.patterns.assess import (
+    assess,
+    by_attention,
+    is_worth_reporting,
+    most_telling,
+    registered,
+    unreported,
+)
+from afterword.learning.patterns.dismissals import Dismissal, forge_seeds, load_decisions
+from afterword.learning.patterns.grouping.naming import PREFIX
+from afterword.learning.patterns.model import LessonRecord, Pattern
+from afterword.learning.patterns.regroup import Grouping
+from afterword.learning.patterns.verdict import Verdict
+from afterword.learning.patterns.verification import Verification
+from afterword.store import windowed
+from afterword.store.project import Project
+from afterword.store.run import Run
+from afterword.store.window import Window
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """What the repository and the store hold of patterns.
+
+    `known` is the registry as stored, and `entries` the same in line with the repository.
+    """
+
+    lessons: list[LessonRecord]
+    history: History
+    taken_out: Collection[str]
+    seeds: list[LessonRecord | Dismissal]
+    trials: Mapping[str, Verdict]
+    known: dict[str, registry.Entry]
+    entries: dict[str, registry.Entry]
+
+
+def read_held(project: Project, now: float) -> Held:
+    (lessons, history), decisions = traces_and_history(project), load_decisions(project.places)
+    dismissed = decisions.dismissed if decisions else None
+    known = stored.entries(project.store)
+    return Held(
+        lessons=lessons,
+        history=history,
+        taken_out=decisions.taken_out if decisions else (),
+        seeds=[*forge_seeds(project), *lessons, *(dismissed or {}).values()],
+        trials=latest_verdicts(project, lessons),
+        known=known,
+        entries=registry.reconcile(known, lessons, dismissed, now),
+    )
+
+
+def assemble(
+    project: Project,
+    held: Held,
+    entries: Mapping[str, registry.Entry],
+    grouping: Grouping,
+    found: Mapping[str, Pattern],
+    verified: Mapping[str, Verification],
+    window: Window,
+    now: float,
+) -> list[Pattern]:
+    """The patterns in `found` and those that await a result, each with its state and its results.
+
+    Those that need attention come first.
+    """
+    others = {name: entry for name, entry in entries.items() if name not in found}
+    quiet = _without_runs(project, held, others, grouping, window, verified)
+    patterns = [
+        with_results(project, p, verified.get(p.id), held.trials.get(p.id), now)
+        for p in as_registered([*found.values(), *quiet], entries)
+    ]
+    return sorted(patterns, key=by_attention)
+
+
+def assess_groups(
+    grouping: Grouping,
+    runs: Mapping[str, Run],
+    window: Window,
+    min_runs: int | None,
+    entries: Collection[str],
+) -> dict[str, Pattern]:
+    found = {}
+    for name, wordings in grouping.members.items():
+        if evidence := [item for w in wordings for item in w.evidence(runs, window)]:
+            evidence.sort(key=lambda item: item.at)
+            fits = {w.text: grouping.placed[w.key].fit for w in wordings}
+            pattern = assess(name, evidence, fits, grouping.is_doubtful(name), window.label)
+            if min_runs is not None or name in entries or is_worth_reporting(pattern):
+                found[name] = pattern
+    return found
+
+
+def _without_runs(
+    project: Project,
+    held: Held,
+    entries: Mapping[str, registry.Entry],
+    grouping: Grouping,
+    window: Window,
+    verified: Mapping[str, Verification],
+) -> Iterator[Pattern]:
+    """Entries that no run in the window speaks of. One that awaits a result is still shown."""
+    records = {seed.id: seed for seed in held.seeds}
+    for name, entry in entries.items():
+        record, wordings = records.get(name), grouping.members.get(name, [])
+        is_known = record or wordings or (entry.is_fixed and name.startswith(PREFIX))
+        if not (is_known and _is_current(entry, verified.get(name), window)):
+            continue
+        if wordings:
+            summary = most_telling({w.text: grouping.placed[w.key].fit for w in wordings})
+        else:
+            summary = record.summary if record else _announced_summary(project, entry)
+        field = entry.field or (record.field if isinstance(record, Dismissal) else "")
+        lesson = record if isinstance(record, LessonRecord) else None
+        yield unreported(name, field, summary, lesson, window.label)
+
+
+def _is_current(entry: registry.Entry, done: Verification | None, window: Window) -> bool:
+    if window.since is None or (done and (done.is_reopened or done.retire is not None)):
+        return True
+    if entry.state == "resolved":
+        return window.holds(entry.changed_at)
+    return entry.state in ("acknowledged", "in-progress", "verifying")
+
+
+def as_registered(
+    patterns: Iterable[Pattern], entries: Mapping[str, registry.Entry]
+) -> tuple[Pattern, ...]:
+    return tuple(registered(p, entries[p.id]) if p.id in entries else p for p in patterns)
+
+
+def _announced_summary(project: Project, entry: registry.Entry) -> str:
+    """The registry holds no text, but the signal that told of the entry does."""
+    for at in (entry.detected_at, entry.changed_at):
+        for signal in windowed.reviews_around(project.store, at):
+            match signal.get("registry_entry_id"), signal.get("observation", "recurring_patterns"):
+                case entry.id, [{"pattern": str(summary)}, *_]:
+                    return summary
+    return f"Pattern {entry.id}"
