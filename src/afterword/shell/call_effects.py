@@ -52,12 +52,27 @@ def _add_shell(effects: Effects, text: str, cwd: str) -> None:
             effects.touches += programs.touches(command)
         if command.name in ("apply_patch", "applypatch"):
             _add_patch(effects, command.stdin or "".join(command.words[1:2]), command.cwd)
-        elif not programs.is_transparent(command):
+        elif not _is_transparent(command):
             effects.opaque = True
         if command.name == "git" and (call := programs.git_call(command)):
             effects.git.append(call)
     if not effects.opaque and any(touch.writes for touch in effects.touches):
         effects.opaque = any(map(programs.may_not_move, effects.commands))
+
+
+def _is_transparent(command: Command) -> bool:
+    """Whether `touches` names every file that this command may change."""
+    from afterword.shell.classify import LOOKS, classify_program, sed_writes_more
+    from afterword.shell.parse import UNKNOWN, resolve
+
+    if any(kind != "<" and not resolve(word, command.cwd) for kind, word in command.redirects):
+        return False
+    if classify_program(command) == LOOKS:
+        return True
+    is_named = bool(command.cwd) and not any(UNKNOWN in word for word in command.words)
+    if command.name in ("sed", "gsed"):
+        return is_named and not sed_writes_more(command.words[1:]) and "-f" not in command.words
+    return is_named and command.name == "tee"
 
 
 def _add_patch(effects: Effects, text: str, cwd: str) -> None:

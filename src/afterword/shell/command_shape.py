@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from afterword.shell.classify import EDITS, LOOKS, classify_line
+
 MAX_LINE = 600
 
 _TOKEN = re.compile(r"""&&|\|\||[;|]|(?:[^\s;|&"']|&(?!&)|"[^"]*+"|'[^']*+')++""")
@@ -13,24 +15,9 @@ _PYTHON = re.compile(r"python[\d.]*+|py")
 _DISCARD = re.compile(r" (?:2>&1|[2&]?> ?/dev/null)")
 _FILTERS = frozenset({"tail", "head", "grep", "rg", "tee", "cat", "sort", "wc", "less"})
 _PREPARING = frozenset({"cd", "pushd", "export", "source", ".", "unset", "nvm", "conda"})
-_LOOKING = frozenset(
-    """cat head tail less grep egrep rg ls find fd wc pwd which type command echo printf tree stat
-    diff cmp sort true false exit test [ sleep file du df ps printenv whoami uname date jq awk nl
-    sed lsof pgrep ss netstat ag ack realpath readlink""".split()  # noqa: SIM905
-)
-_GIT_LOOKING = frozenset(
-    """status diff log show grep rev-parse blame branch ls-files check-ignore merge-base
-    cat-file""".split()  # noqa: SIM905
-)
 _ASKING = frozenset(
     {"--help", "help", "--version", "--list", "--dry-run", "--collect-only", "--co"}
 )
-_EDITING = frozenset({"patch", "tee", "mv", "black", "isort", "gofmt", "perl", "ed", "touch"})
-_GIT_EDITING = frozenset(
-    """apply stash checkout restore revert reset switch pull merge rebase cherry-pick rm
-    mv""".split()  # noqa: SIM905
-)
-_REWRITING = frozenset({"--fix", "--write", "format", "fmt", "lint:fix", "--snapshot-update"})
 _WRAPPERS = frozenset({"sudo", "env", "npx", "bunx", "uvx", "xvfb-run", "corepack"})
 _TWO_WORD_WRAPPERS = frozenset(
     [(tool, "run") for tool in ("uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "pipx", "rye")]
@@ -165,20 +152,10 @@ def _add_step(form: Form, words: list[str]) -> None:
     if words[0] in _PREPARING:
         form.setting += (" ".join(words),)
         return
-    rest, verb = words[1:], "".join(words[1:2])
-    edits = (
-        name in _EDITING
-        or (name == "sed" and any(word.startswith(("-i", "--in-place")) for word in rest))
-        or (name == "git" and verb in _GIT_EDITING)
-        or (not _REWRITING.isdisjoint(rest) and "--check" not in rest)
-        or any(">" in word.partition('"')[0].partition("'")[0] for word in rest)
-    )
-    looks = not edits and (
-        (name in _LOOKING and not folder)
-        or (name == "git" and verb in _GIT_LOOKING)
-        or not _ASKING.isdisjoint(rest)
-        or rest[-1:] == ["-h"]  # with a value it names a host
-    )
+    rest, kind = words[1:], classify_line(" ".join(words))
+    edits = kind == EDITS
+    # With a value, `-h` names a host.
+    looks = kind == LOOKS or (not edits and (not _ASKING.isdisjoint(rest) or rest[-1:] == ["-h"]))
     form.edits |= edits
     if looks and not form.looks:
         return

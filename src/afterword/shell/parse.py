@@ -311,7 +311,7 @@ class _Reader:
             raise _Unreadable
         if self.braces is not None:
             return
-        _unwrap(command)
+        unwrap(command)
         name, arguments = command.name, command.words[1:]
         if not forked:
             self._follow(command)
@@ -359,7 +359,8 @@ def _literal(text: str) -> str:
     return text.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
 
 
-def _unwrap(command: Command) -> None:
+def unwrap(command: Command) -> None:
+    """Take wrappers such as `sudo` and `nice` off the command's words."""
     words, at = command.words, 0
     while at < len(words) and (wrapper := os.path.basename(words[at])) in _WRAPPERS:
         at += 1

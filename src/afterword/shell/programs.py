@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from afterword.shell.parse import Command
 
 # Programs that read their operands, each with its short options that take a value.
-_READERS = {
+READERS = {
     "cat": "",
     "bat": "lr",
     "cmp": "in",
@@ -38,19 +38,11 @@ _SCRIPTED = {
     "egrep": "efABCmd",
     "rg": "efABCmgtTjMr",
 }
-_SEARCHES = ("grep", "egrep", "rg")
+SEARCHES = ("grep", "egrep", "rg")
 _COPIERS = ("cp", "mv")
 _FILTERS = ("sort", "uniq", "truncate")
-_HARMLESS = frozenset(
-    (
-        *("", ":", "[", "basename", "cd", "date", "dirname", "du", "echo", "export", "false"),
-        *("file", "jq", "ls", "popd", "printf", "pushd", "pwd", "realpath", "set", "sleep"),
-        *("stat", "tee", "test", "tr", "tree", "true", "which"),
-    )
-)
-_GIT_QUERIES = frozenset(
-    ("blame", "diff", "grep", "log", "ls-files", "rev-list", "rev-parse", "show", "status")
-)
+# What these write is text that the agent typed.
+_TYPED = ("", ":", "date", "echo", "jq", "printf", "tee", "tr", "true")
 _LONG_VALUES = (
     *("--expression", "--file", "--regexp", "--glob", "--type", "--include", "--exclude"),
     *("--exclude-dir", "--lines", "--bytes", "--context", "--max-count", "--target-directory"),
@@ -129,30 +121,19 @@ def git_call(command: Command) -> GitCall | None:
     return None
 
 
-def is_transparent(command: Command) -> bool:
-    """Whether `touches` names every file that this command may change."""
-    if any(kind != "<" and not resolve(word, command.cwd) for kind, word in command.redirects):
-        return False
-    name = command.name
-    if name == "git":
-        call = git_call(command)
-        has_output = any(word.startswith("--output") for word in command.words)
-        return call is not None and call.verb in _GIT_QUERIES and not has_output
-    if name in ("sed", "gsed") and _sed_writes_more(command.words[1:]):
-        return False
-    if name in ("sed", "gsed", "tee"):
-        return bool(command.cwd) and not any(UNKNOWN in word for word in command.words)
-    if name == "find":
-        acting = ("-exec", "-delete", "-ok", "-fprint", "-fls")
-        return not any(word.startswith(acting) for word in command.words)
-    return name in _HARMLESS or name in _READERS or name in _SEARCHES
+def git_words(command: Command) -> tuple[str, list[str]]:
+    """The verb and its arguments, in whichever repository."""
+    rest = iter(command.words[1:])
+    for word in rest:
+        if word in ("-C", "-c", "--git-dir", "--work-tree"):
+            next(rest, "")
+        elif not word.startswith("-"):
+            return word, list(rest)
+    return "version", []
 
 
-def _sed_writes_more(words: list[str]) -> bool:
-    """A backup, or a file that the script's `w` names."""
-    suffixes = Arguments(words, _SCRIPTED["sed"], _LONG_VALUES, "i").values("-i", "--in-place")
-    before_w = [piece for word in words for piece in word.split("w ")[:-1]]
-    return any(suffixes) or any(not p[-1:].isalpha() or p.endswith("/g") for p in before_w)
+def sed_arguments(words: list[str]) -> Arguments:
+    return Arguments(words, _SCRIPTED["sed"], _LONG_VALUES, "i")
 
 
 def may_not_move(command: Command) -> bool:
@@ -169,7 +150,7 @@ def touches(command: Command) -> list[Touch]:
     for touch in found:
         if name in ("cp", "mv", "dd"):
             touch.source = "copy"
-        elif not any(name in known for known in (_READERS, _SCRIPTED, _HARMLESS, _FILTERS)):
+        elif not any(name in known for known in (READERS, _SCRIPTED, _TYPED, _FILTERS)):
             touch.source = "program"
         if touch.writes and name in ("cat", "tee"):
             touch.new = command.stdin
@@ -178,8 +159,8 @@ def touches(command: Command) -> list[Touch]:
 
 def _of_arguments(command: Command) -> list[Touch]:
     name, words = command.name, command.words[1:]
-    if name in _READERS:
-        return _each(command, Arguments(words, _READERS[name], _LONG_VALUES).operands, "read")
+    if name in READERS:
+        return _each(command, Arguments(words, READERS[name], _LONG_VALUES).operands, "read")
     if name in _SCRIPTED:
         return _scripted(command)
     if name in _COPIERS:
@@ -206,7 +187,7 @@ def _scripted(command: Command) -> list[Touch]:
     script = ("-e", "-E") if name == "perl" else ("-e", "-f", "--expression", "--file", "--regexp")
     if not given.has(*script, "--files"):
         files = files[1:]
-    if name in _SEARCHES:
+    if name in SEARCHES:
         return _each(command, files or (["."] if name == "rg" else []), "read")
     if "awk" in name:
         files = [word for word in files if "=" not in word]
