@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any, BinaryIO, ClassVar
 
-    from afterword.core.moment import ToolCall
+    from afterword.core.step import Step
     from afterword.hosts.host import Json
 
 MAX_LINE = 16 * 2**20
@@ -24,19 +24,6 @@ MAX_OPEN_CALLS = 200
 _HEAD_RECORDS = 200
 # Most calls are of these tools, and one that went well teaches nothing.
 READING = frozenset({"Read", "Grep", "Glob", "read_file", "grep_search", "view", "grep", "glob"})
-
-# A step is the person's `prompt`, a `cue` that a machine gave in their place, the agent's `reply`,
-# a `call` that ended, or a `refusal`, whose text is the person's reason.
-PROMPT, CUE, REPLY, CALL, REFUSAL = "prompt", "cue", "reply", "call", "refusal"
-
-
-class Step:
-    __slots__ = ("call", "kind", "text")
-
-    def __init__(self, kind: str, text: str = "", call: ToolCall | None = None) -> None:
-        self.kind = kind
-        self.text = text
-        self.call = call
 
 
 class Head:

@@ -1,58 +1,22 @@
-"""Take what the hook and `signals emit` wrote into the store. Every reading command does first."""
+"""Take what is new from each source of evidence into the store. Reading commands do this first."""
 
-import hashlib
-import os
 from collections.abc import Sequence
 
-from afterword.core import journal, quickjson
-from afterword.core.errors import newer_format
-from afterword.intake.importing import Imported, Importer, signal_folders
-from afterword.store import events, runs, signals
-from afterword.store.cleanup import tidy
-from afterword.store.database import BATCH
+from afterword.intake.importing import Imported
+from afterword.intake.source import Intake, Source
+from afterword.intake.sources import journal, signal_files, team, transcripts
 from afterword.store.project import Project
-from afterword.store.run import Event
+
+# The journal is first: the others attach what they find to the runs that the hook saw.
+SOURCES: tuple[Source, ...] = (journal, signal_files, transcripts, team)
+
+
+def take_in(project: Project, intake: Intake) -> Intake:
+    for source in SOURCES:
+        source.take_in(project, intake)
+    return intake
 
 
 def collect(project: Project, paths: Sequence[str] = ()) -> Imported:
-    """Read what is new in `.signals/`, the journal and any further `paths`."""
-    known = signals.stamps(project.store)
-    sizes = journal.sizes(project.places)
-    for path, size in sizes.items():
-        _collect_journal(project, path, size, int(known.get(signals.key(path), 0)))
-    tidy(project, sizes)
-    importer = Importer(project, known)
-    for path in (*filter(os.path.isdir, signal_folders(project.places)), *paths):
-        importer.path(path)
-    return importer.finish()
-
-
-def _collect_journal(project: Project, path: str, size: int, offset: int) -> None:
-    if size == offset:
-        return
-    batch: dict[str, Event] = {}
-    start = end = offset if size > offset else 0  # a shorter file is a new one
-    for record, end in journal.read(path, start):
-        if record is None:
-            continue
-        if not isinstance(version := record.pop("v", 1), int) or version > journal.FORMAT:
-            cause = f"{path} has a newer format than this afterword reads."
-            raise newer_format(cause)
-        key = hashlib.blake2b(f"{end}{quickjson.dumps(record)}".encode(), digest_size=16)
-        run_id = record.pop("run_id", None)
-        batch[key.hexdigest()] = Event(
-            record.pop("kind"), str(run_id) if run_id else None, record.pop("at"), record
-        )
-        if len(batch) >= BATCH:
-            _store_events(project, batch, path, end)
-            batch = {}
-    _store_events(project, batch, path, end)
-
-
-def _store_events(project: Project, batch: dict[str, Event], path: str, offset: int) -> None:
-    store = project.store
-    with store.write() as connection:
-        others = {key: event for key, event in batch.items() if event.kind != "observation"}
-        runs.rebuild(store, connection, events.add(store, connection, others))
-        runs.observe(store, connection, (batch[key] for key in batch if key not in others))
-        signals.remember(store, connection, {signals.key(path): str(offset)})
+    """Read what this machine has recorded, and any further `paths`."""
+    return take_in(project, Intake(paths)).imported

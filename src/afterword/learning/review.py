@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from afterword.core.to_json import to_json
-from afterword.intake.collect import collect
+from afterword.intake.collect import take_in
 from afterword.intake.importing import Imported
-from afterword.intake.sharing.pull import pull
 from afterword.intake.sharing.push import push
-from afterword.intake.transcripts.learn import History, read_history
+from afterword.intake.source import Intake
+from afterword.intake.transcripts.history import History
 from afterword.learning.briefing import write_briefing
 from afterword.learning.find_patterns import PatternFinder, PatternReport
 from afterword.learning.lessons.already_documented import Written
@@ -149,13 +149,10 @@ def review(
 def _take_in(
     project: Project, paths: Sequence[str], history: bool, offline: bool
 ) -> tuple[Imported, History | None]:
-    imported = collect(project, paths)
-    past = read_history(project) if history else None
-    imported.issues += past.issues if past else []
+    intake = take_in(project, Intake(paths, history, None if offline else SHARING_SECONDS))
     if not offline:
-        imported += pull(project, SHARING_SECONDS)
-        imported.issues += sync_forge(project)
-    return imported, past
+        intake.imported.issues += sync_forge(project)
+    return intake.imported, intake.history
 
 
 def _find_and_propose(

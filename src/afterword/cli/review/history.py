@@ -7,7 +7,7 @@ from afterword.cli.layout import heading, wrap
 from afterword.core.text import count
 
 if TYPE_CHECKING:
-    from afterword.intake.transcripts.learn import History
+    from afterword.intake.transcripts.history import History
 
 HINT = Hint("Run `afterword review --history` to learn from this project's past transcripts.")
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from afterword.core.step import CALL, CUE, PROMPT, REFUSAL, REPLY, Step
 from afterword.hosts import transcript as base
 from afterword.hosts.host import number_after, tool_call
-from afterword.hosts.transcript import Head, Reader, Step, joined
+from afterword.hosts.transcript import Head, Reader, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,10 +68,10 @@ class ClaudeReader(Reader):
             elif what == "text":
                 texts.append(block["text"])
         if texts and kind == "assistant" and not record.get("isSidechain"):
-            steps.append(Step(base.REPLY, "\n".join(texts)))
+            steps.append(Step(REPLY, "\n".join(texts)))
         elif texts and kind == "user":
             is_cue = any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary")))
-            steps.append(Step(base.CUE if is_cue else base.PROMPT, "\n".join(texts)))
+            steps.append(Step(CUE if is_cue else PROMPT, "\n".join(texts)))
         return steps
 
     def _result(self, block: Json, record: Json) -> list[Step]:
@@ -84,7 +85,7 @@ class ClaudeReader(Reader):
                 return []
             # Another program words an MCP tool's error, so no words in one are the person's.
             reason = "" if name.startswith("mcp__") else output.partition("he user said:")[2]
-            return [Step(base.REFUSAL, reason.partition("\n\nNote: ")[0], call)]
+            return [Step(REFUSAL, reason.partition("\n\nNote: ")[0], call)]
         call.failed, call.output = failed, output
         if call.action == "shell":
             result = record.get("toolUseResult")
@@ -94,7 +95,7 @@ class ClaudeReader(Reader):
                     return []  # it never ran
             elif isinstance(result, dict) and result.get("backgroundTaskId"):
                 call.failed = None
-        return [Step(base.CALL, call=call)]
+        return [Step(CALL, call=call)]
 
 
 def _dashed(path: str) -> str:

@@ -9,10 +9,11 @@ from __future__ import annotations
 import os
 
 from afterword.core.moment import ToolCall
+from afterword.core.step import CALL, CUE, PROMPT, REFUSAL, REPLY, Step
 from afterword.core.text import command
 from afterword.hosts import transcript as base
 from afterword.hosts.host import number_after, parsed, tool_call
-from afterword.hosts.transcript import Head, Reader, Step, joined
+from afterword.hosts.transcript import Head, Reader, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from afterword.hosts.host import Json
 
 _BOOKKEEPING = ("session_meta", "turn_context", "token_usage_record", "compacted", "world_state")
-_MESSAGES = {"UserMessage": base.PROMPT, "AgentMessage": base.REPLY, "HookPrompt": base.CUE}
-_EARLIER_MESSAGES = {"user_message": base.PROMPT, "agent_message": base.REPLY}
+_MESSAGES = {"UserMessage": PROMPT, "AgentMessage": REPLY, "HookPrompt": CUE}
+_EARLIER_MESSAGES = {"user_message": PROMPT, "agent_message": REPLY}
 
 
 class CodexReader(Reader):
@@ -80,7 +81,7 @@ class CodexReader(Reader):
             if opened:
                 self.open_call(item["id"], *opened)
             return ()
-        return [Step(base.CALL, call=call) for call in calls]
+        return [Step(CALL, call=call) for call in calls]
 
 
 def _script(words: Json | list[str] | str) -> str:
@@ -99,12 +100,12 @@ def _from_output(call: ToolCall, content: object) -> Sequence[Step]:
     if not has_run:
         is_refused = "rejected by user" in header and "approval settings" not in header
         if is_refused and call.action != "other":
-            return [Step(base.REFUSAL, call=call)]
-        return [Step(base.CALL, call=call)] if call.name == "spawn_agent" else ()
+            return [Step(REFUSAL, call=call)]
+        return [Step(CALL, call=call)] if call.name == "spawn_agent" else ()
     for label in ("exited with code ", "Exit code: "):
         if (code := number_after(header, label)) is not None:
             call.exit_code, call.failed = code, code != 0
-    return [Step(base.CALL, call=call)]
+    return [Step(CALL, call=call)]
 
 
 READER = CodexReader

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from afterword.core.step import CALL, CUE, PROMPT, REFUSAL, REPLY, Step
 from afterword.hosts import transcript as base
 from afterword.hosts.host import number_after, tool_call
-from afterword.hosts.transcript import Head, Reader, Step
+from afterword.hosts.transcript import Head, Reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,9 +52,9 @@ class CopilotReader(Reader):
             if not text or record.get("agentId") or data.get("parentToolCallId"):
                 return ()
             if kind == "assistant.message":
-                return [Step(base.REPLY, text)]
+                return [Step(REPLY, text)]
             is_cue = data.get("delivery") == "queued" or data.get("source") not in (None, "user")
-            return [Step(base.CUE if is_cue else base.PROMPT, text)]
+            return [Step(CUE if is_cue else PROMPT, text)]
         elif not kind.startswith(_BOOKKEEPING):
             return None
         return ()
@@ -69,7 +70,7 @@ class CopilotReader(Reader):
             if call.failed and error.startswith(start):
                 # Another program words an MCP tool's error, so no words in one are the person's.
                 reason = "" if call.action == "other" else error.partition(label)[2]
-                return [Step(base.REFUSAL, reason, call)]
+                return [Step(REFUSAL, reason, call)]
         if call.action == "shell":
             if call.failed:
                 return ()  # it never ran; a command that exits with 1 is a success
@@ -78,7 +79,7 @@ class CopilotReader(Reader):
             call.exit_code = number_after(footer, "exit code ") if code is None else code
             call.failed = None if call.exit_code is None else call.exit_code != 0
             call.output = output or footer
-        return [Step(base.CALL, call=call)]
+        return [Step(CALL, call=call)]
 
 
 READER = CopilotReader

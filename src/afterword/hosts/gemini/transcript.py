@@ -9,10 +9,11 @@ from __future__ import annotations
 import os
 
 from afterword.core.clock import parse_iso
+from afterword.core.step import CALL, CUE, PROMPT, REFUSAL, REPLY, Step
 from afterword.hosts import transcript as base
 from afterword.hosts.gemini.hook import read_report
 from afterword.hosts.host import tool_call
-from afterword.hosts.transcript import Head, Reader, Step, joined
+from afterword.hosts.transcript import Head, Reader, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class GeminiReader(Reader):
         steps = []
         text = joined(record["content"]) if record.get("content") else ""
         if text and self._is_new(f"{record['id']}{len(text)}"):
-            steps.append(Step(base.REPLY, text))
+            steps.append(Step(REPLY, text))
             self._replied_at = self.stamp
         for told in record.get("toolCalls") or ():
             if told["status"] in ("success", "error", "cancelled") and self._is_new(told["id"]):
@@ -81,7 +82,7 @@ class GeminiReader(Reader):
             pause = parse_iso(self.stamp) - parse_iso(self._replied_at)
         except (ValueError, AttributeError):
             pause = 0
-        return [Step(base.CUE if 0 < pause < _QUICKEST_PERSON else base.PROMPT, joined(content))]
+        return [Step(CUE if 0 < pause < _QUICKEST_PERSON else PROMPT, joined(content))]
 
     def _is_new(self, name: str) -> bool:
         if name in self._seen:
@@ -101,13 +102,13 @@ def _ended(told: Json) -> list[Step]:
     error = str(response.get("error") or "")
     if told["status"] == "cancelled":
         is_refused = any(mark.decode() in error for mark in GeminiReader.refusal_marks)
-        return [Step(base.REFUSAL, call=call)] if is_refused else []
+        return [Step(REFUSAL, call=call)] if is_refused else []
     call.failed = told["status"] == "error"
     if call.action == "shell":
         if call.failed:
             return []  # it never ran; a command that exits with 1 is a `success`
         read_report(response.get("output", ""), call)
-    return [Step(base.CALL, call=call)]
+    return [Step(CALL, call=call)]
 
 
 def _project_root(folder: str) -> str:

@@ -5,19 +5,18 @@ import os
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from afterword.checks.observing.observation import Observation
 from afterword.checks.observing.observer import Observer
 from afterword.checks.observing.refusals import from_refusal
 from afterword.core.clock import parse_iso
+from afterword.core.step import CALL, PROMPT, REPLY
 from afterword.core.text import count, printable
 from afterword.guidance.reply import Issue
 from afterword.hook.observe import facts, pointer
 from afterword.hook.session import run_id
 from afterword.hosts import load_host
-from afterword.hosts import transcript as base
 from afterword.hosts.transcript import load_reader, readable_hosts
 from afterword.intake.transcripts.find import (
     Mark,
@@ -27,6 +26,7 @@ from afterword.intake.transcripts.find import (
     host_key,
     open_reader,
 )
+from afterword.intake.transcripts.history import History
 from afterword.store import events, identities, runs, signals
 from afterword.store.database import BATCH
 from afterword.store.project import Project
@@ -35,25 +35,6 @@ from afterword.store.run import Event
 # In a file that has grown, this much of the old part gives the new part its context.
 LOOK_BACK = 2**18
 _MAX_TASKS = 50
-
-
-@dataclass(slots=True)
-class History:
-    """What one reading did. `files` and `bytes` count only what was new.
-
-    `unknown` records are of a type that is not known, `damaged` lines are not JSON objects or are
-    too long, and an `unfinished` line ends a file that is still being written.
-    """
-
-    transcripts: Counter[str] = field(default_factory=Counter)
-    files: int = 0
-    bytes: int = 0
-    records: int = 0
-    unknown: int = 0
-    damaged: int = 0
-    unfinished: int = 0
-    observations: Counter[str] = field(default_factory=Counter)
-    issues: list[Issue] = field(default_factory=list)
 
 
 def read_history(project: Project) -> History:
@@ -144,16 +125,16 @@ class _Reading:
             found: list[Observation] = []
             if step.call:
                 reply = None
-                if step.kind == base.CALL:
+                if step.kind == CALL:
                     found = observer.call(step.call)
                 else:
                     found = from_refusal(step.call, step.text, observer.root)
-            elif is_main and step.kind == base.REPLY:
+            elif is_main and step.kind == REPLY:
                 reply = (step.text, reader.line, reader.stamp)
             elif is_main:
                 yield from self._claims(reply)
                 reply = None
-                found = observer.prompt(step.text) if step.kind == base.PROMPT else []
+                found = observer.prompt(step.text) if step.kind == PROMPT else []
             for observation in found:
                 yield observation, reader.line, reader.stamp
         yield from self._claims(reply)

@@ -1,0 +1,1 @@
+"""The sources of evidence. Each module is a `Source`."""
