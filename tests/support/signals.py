@@ -31,5 +31,18 @@ def outcome(run_id, quality, *, days_ago=0.25, **fields):
     }
 
 
+def escalation(run_id, reason, severity="medium", *, days_ago=0.5, **fields):
+    return {
+        "signal_type": "escalation",
+        "schema_version": "0.1.0",
+        "run_id": run_id,
+        "timestamp": iso(time.time() - days_ago * DAY),
+        "agent_name": "worker",
+        "reason": reason,
+        "severity": severity,
+        **fields,
+    }
+
+
 def lines(documents):
     return "".join(json.dumps(document) + "\n" for document in documents)

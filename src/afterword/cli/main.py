@@ -21,6 +21,7 @@ COMMANDS = (
     "demo",
     "signals",
     "patterns",
+    "escalations",
     "trust",
     "signs",
     "rules",

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
-from afterword.store import tables
+from afterword.store import search, tables
 from afterword.store.database import Store, batches
 from afterword.store.tables import aliases, forgotten
 
 _ARRIVED = (tables.signals, tables.events, tables.notes)
+_DERIVED = (tables.runs, tables.escalations)
 
 
 def resolve(store: Store, connection: sa.Connection, ids: Collection[str]) -> dict[str, str]:
@@ -38,9 +39,10 @@ def link(store: Store, connection: sa.Connection, one: str, other: str) -> str:
     known = resolve(store, connection, [one, other])
     old, new = known.get(one, one), known.get(other, other)
     if old != new:
-        for table in (*_ARRIVED, aliases):
+        for table in (*_ARRIVED, tables.decisions, aliases):
             connection.execute(table.update().where(*_of(store, table, old)).values(run_id=new))
-        connection.execute(tables.runs.delete().where(*_of(store, tables.runs, old)))
+        for table in _DERIVED:
+            connection.execute(table.delete().where(*_of(store, table, old)))
         connection.execute(aliases.insert().values(project=store.project, alias=old, run_id=new))
     return new
 
@@ -49,6 +51,7 @@ def forget(store: Store, names: Collection[str], others: Iterable[sa.Table] = ()
     """Delete a run under all its names, from `others` too, and return how many signals went."""
     deleted = 0
     with store.write() as connection:
+        search.drop_index(store, connection)
         for table in others:
             for some in batches(list(names)):
                 own = table.c.project == store.project, table.c.run_id.in_(some)
@@ -58,7 +61,7 @@ def forget(store: Store, names: Collection[str], others: Iterable[sa.Table] = ()
             for table in (tables.outbox, tables.deliveries):
                 theirs = table.c.project == store.project, table.c.id.in_(ids)
                 connection.execute(table.delete().where(*theirs))
-            for table in (*_ARRIVED, tables.runs, aliases):
+            for table in (*_ARRIVED, *_DERIVED, tables.decisions, aliases):
                 result = connection.execute(table.delete().where(*_of(store, table, name)))
                 deleted += result.rowcount if table is tables.signals else 0
             mark = store.insert(forgotten).values(project=store.project, digest=_digest(name))

@@ -11,7 +11,7 @@ from afterword.core.clock import credible
 from afterword.core.progress import SILENT, Progress
 from afterword.signals.protocol import SCORES
 from afterword.signals.signal import Signal
-from afterword.store import events, identities, signals, tables
+from afterword.store import escalations, events, identities, signals, tables
 from afterword.store.database import BATCH, Store, batches
 from afterword.store.run import (
     RUN_KINDS,
@@ -87,6 +87,7 @@ def rebuild(
         made = (assemble(name, by_run.get(name, ()), seen.get(name, ())) for name in some)
         if rows := [_row(store, run) for run in made if run]:
             connection.execute(table.insert(), rows)
+    escalations.rebuild(store, connection, by_run)
     return by_run
 
 

@@ -88,6 +88,49 @@ notes = sa.Table(
     sqlite_autoincrement=True,
 )
 
+# Derived, as `runs` is. `urgency` is a column so that the worst are found by the index.
+escalations = sa.Table(
+    "escalations",
+    metadata,
+    sa.Column("seq", SERIAL, primary_key=True),
+    sa.Column("project", sa.Text, nullable=False),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("run_id", sa.Text, nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("severity", sa.Text),
+    sa.Column("blocking", sa.Boolean, nullable=False),
+    sa.Column("requested_action", sa.Text),
+    sa.Column("agent", sa.Text),
+    sa.Column("of_task", sa.Boolean, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("changed_at", sa.Double),
+    sa.Column("task_ended", sa.Boolean, nullable=False),
+    sa.Column("urgency", sa.SmallInteger, nullable=False),
+    sa.UniqueConstraint("project", "id", name="escalations_identity"),
+    sa.Index("escalations_by_run", "project", "run_id"),
+    sa.Index("escalations_by_time", "project", "at"),
+    sa.Index("escalations_by_urgency", "project", "state", "urgency", "at"),
+    sqlite_autoincrement=True,
+)
+
+decisions = sa.Table(
+    "decisions",
+    metadata,
+    sa.Column("seq", SERIAL, primary_key=True),
+    sa.Column("project", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("subject", sa.Text, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("person", sa.Text, nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("note", sa.Text, nullable=False),
+    sa.Column("run_id", sa.Text),
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Index("decisions_by_subject", "project", "subject"),
+    sqlite_autoincrement=True,
+)
+
 # Other ids of one run: the hook's own, and those that its signals carried.
 aliases = sa.Table(
     "aliases",
