@@ -3,24 +3,30 @@
     python benchmarks/healing.py [--endpoint URL --model NAME] [--cache DIR] [--save FILE]
 
 With no endpoint it starts the model that `.ci/install/llama.sh` installs, on one thread.
+Healing meets the tasks in their listed order, with a memory that starts empty. The cold arm has
+none, as on a project's first task. Each is set beside resampling at its own cost.
 It runs the code that the model writes, and that is no sandbox.
 """
 
 import argparse
 import sys
 import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 
-from harness import TOOLS, need_tool, row
+from harness import TOOLS, need_tool, row, scratch
 from healing_model import draw
 from healing_tasks import TASKS
 
 from afterword.checks.execute import Limits, run_python_check
 from afterword.measure import Comparison, Environment, Function, Scenario, measure
+from afterword.store.project import open_project
+from afterword.supervisor.history import StoredHistory
 from afterword.supervisor.policy import Policy
-from afterword.supervisor.ports import Ports
+from afterword.supervisor.ports import History, Ports, ReadBack
 from afterword.supervisor.result import Work
 from afterword.supervisor.session import Session, finish
 from afterword.supervisor.step import OwnStep, run_step
@@ -28,6 +34,8 @@ from afterword.supervisor.task import Task
 from tests.support import llama
 
 MOST_DRAWS = 20
+SLOTS = 8
+COMPARISONS = [("healing", "none"), ("healing", "resampling"), ("cold", "cold_resampling")]
 BY_NAME = {task.name: task for task in TASKS}
 
 
@@ -54,14 +62,16 @@ def resample(draws, task, most):
     return made[-1].text, made
 
 
-def heal(draws, task):
-    made = []
+def heal(draws, task, history):
+    """A fresh draw is the same reply that resampling gets, so chance favours neither arm."""
+    made, asked = [], Counter()
 
     def step(brief):
-        made.append(draws(brief, len(made)))
+        made.append(draws(brief, asked[brief]))
+        asked[brief] += 1
         return Work(made[-1].text, tokens=made[-1].tokens)
 
-    session = Session(Task(task.text, "write"), Policy(), Ports())
+    session = Session(Task(task.text, "write"), Policy(), Ports(history=history))
     result = finish(run_step(session, OwnStep(step, check=task.asserts())))
     if len(made) != len(result.tries):
         sys.exit(f"The model did not answer on {task.name}: {result.reason}")
@@ -72,16 +82,35 @@ def tokens(work):
     return sum(one.tokens for _, made in work.values() for one in made)
 
 
-def run_arms(draws):
-    """Each arm's output and draws for each task. Cost alone sets how often resampling may draw."""
-    healing = {task.name: heal(draws, task) for task in TASKS}
-    resampled = [{task.name: resample(draws, task, 1) for task in TASKS}]
-    while len(resampled) < MOST_DRAWS:
-        more = {task.name: resample(draws, task, len(resampled) + 1) for task in TASKS}
-        if tokens(more) > tokens(healing):
+def each_task(job):
+    """Several at once, since the model's server is faster on a batch."""
+    with ThreadPoolExecutor(SLOTS) as pool:
+        return dict(zip(BY_NAME, pool.map(job, TASKS), strict=True))
+
+
+def resample_at_cost(draws, budget):
+    """The most draws that spend no more than `budget` over all tasks, and what they give."""
+    work, most = each_task(partial(resample, draws, most=1)), 1
+    while most < MOST_DRAWS:
+        more = each_task(partial(resample, draws, most=most + 1))
+        if tokens(more) > budget:
             break
-        resampled.append(more)
-    return {"none": resampled[0], "resampling": resampled[-1], "healing": healing}, len(resampled)
+        work, most = more, most + 1
+    return work, most
+
+
+def run_arms(draws):
+    """Each arm's output and draws for each task, and each arm's label."""
+    arms = {"none": each_task(partial(resample, draws, most=1))}
+    arms["cold"] = each_task(partial(heal, draws, history=History()))
+    with scratch() as folder, open_project(folder) as project:
+        history = StoredHistory(project, ReadBack())
+        arms["healing"] = {task.name: heal(draws, task, history) for task in TASKS}
+    labels = {"none": "no supervisor"}
+    for arm, peer in (("healing", "resampling"), ("cold", "cold_resampling")):
+        arms[peer], most = resample_at_cost(draws, tokens(arms[arm]))
+        labels[peer] = f"resampling, up to {most} draws"
+    return arms, labels
 
 
 def as_function(name, work, model):
@@ -91,23 +120,22 @@ def as_function(name, work, model):
     return Function(replay, name=name, configuration={"arm": name, "model": model})
 
 
-def report(result, arms, most):
-    labels = {"none": "no supervisor", "resampling": f"resampling, up to {most} draws"}
-    for arm, label in labels.items():
-        ours, theirs = result["healing"].correct, result[arm].correct
-        row(f"Correct, of {len(TASKS)} tasks", f"{ours:.1%}", f"{label}: {theirs:.1%}")
-    for arm, label in labels.items():
-        paired = result.compare("healing", arm)
+def report(result, arms, labels):
+    def spent(arm):
+        return f"{tokens(arms[arm]):,} in {sum(len(made) for _, made in arms[arm].values())} calls"
+
+    for arm, peer in COMPARISONS:
+        cold = ", with no memory" * (arm == "cold")
+        ours, theirs = result[arm].correct, result[peer].correct
+        row(f"Correct, of {len(TASKS)}{cold}", f"{ours:.1%}", f"{labels[peer]}: {theirs:.1%}")
+        paired = result.compare(arm, peer)
         gain = f"{paired.difference:+.1%}; {len(paired.gained)} gained, {len(paired.lost)} lost"
-        row("Paired gain", gain, label, "interval above 0", paired.verdict == "better")
-    for arm, label in labels.items():
-        ours, theirs = (
-            f"{tokens(work):,} in {sum(len(made) for _, made in work.values())} calls"
-            for work in (arms["healing"], arms[arm])
-        )
-        row("Tokens, in and out", ours, f"{label}: {theirs}")
-    gain = result.compare("resampling", "none").difference
-    row("Paired gain of resampling over no supervisor", "", f"{gain:+.1%}")
+        if peer == "none":
+            target = "interval above 0", paired.verdict == "better"
+        else:
+            target = "-5% or more", paired.difference.value >= -0.05
+        row(f"Paired gain{cold}", gain, labels[peer], *target)
+        row(f"Tokens, in and out{cold}", spent(arm), f"{labels[peer]}: {spent(peer)}")
 
 
 def main():
@@ -120,21 +148,21 @@ def main():
     serving = nullcontext(options.endpoint)
     if not options.endpoint:
         program, weights = (need_tool(path, "llama") for path in (llama.SERVER, llama.WEIGHTS))
-        serving = llama.llama_server(program, weights)
+        serving = llama.llama_server(program, weights, slots=SLOTS)
     with serving as endpoint:
-        arms, most = run_arms(partial(draw, endpoint, options.model, options.cache))
+        arms, labels = run_arms(partial(draw, endpoint, options.model, options.cache.resolve()))
     with tempfile.TemporaryDirectory() as folder:
         result = measure(
             [as_function(name, work, options.model) for name, work in arms.items()],
             [Scenario(task.name, input=task.name) for task in TASKS],
             environment=HeldOut(),
             repetitions=1,
-            comparisons=[Comparison("healing", "none"), Comparison("healing", "resampling")],
+            comparisons=[Comparison(*pair) for pair in COMPARISONS],
             directory=folder,
         )
         if options.save:
             result.save(options.save)
-        report(result, arms, most)
+        report(result, arms, labels)
 
 
 if __name__ == "__main__":

@@ -49,10 +49,11 @@ def test_good_work_passes_at_once_and_leaves_only_an_execution(repo):
 
 def test_a_retry_gets_the_task_the_latest_attempt_and_the_evidence(repo):
     agent = Agent(STUB, WRONG, RIGHT)
-    result = supervise(agent, TASK, **CHECKED)
+    result = supervise(agent, TASK, retries=2, **CHECKED)
     assert [one.strategy for one in result.tries] == [None, "reword", "rethink"]
-    assert all(text in agent.briefs[2] for text in (TASK, WRONG, "assert add(1, 2) == 3"))
-    assert STUB not in agent.briefs[2]
+    assert all(text in agent.briefs[1] for text in (TASK, STUB, "assert add(1, 2) == 3"))
+    assert all(text in agent.briefs[2] for text in (TASK, "assert add(1, 2) == 3"))
+    assert not any(text in agent.briefs[2] for text in (STUB, WRONG, "Traceback", "check.py"))
     assert signals(repo)["outcome"]["quality_rating"] == 5
 
 

@@ -1,12 +1,20 @@
 """Decide what follows a rejected attempt. Nothing here reads or writes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from afterword.core.text import count
 from afterword.supervisor.policy import Policy
-from afterword.supervisor.ports import Answer, Healing, Health, Recollection, Strategy
+from afterword.supervisor.ports import (
+    REPAIRS,
+    Answer,
+    Healing,
+    Health,
+    Payoff,
+    Recollection,
+    Strategy,
+)
 from afterword.supervisor.rates import wilson
 from afterword.supervisor.task import Try
 
@@ -16,6 +24,11 @@ HEALING_WINDOW = 60 * 60.0
 RECENT_ERRORS = 5
 # One slow call is no trend: a local model's first call includes loading it.
 MIN_CALLS = 3
+# A step that gives one output this often for one brief does not sample.
+SAME_DRAWS = 5
+MOST_DRAWS = 100
+
+Draw = Literal["possible", "no_tokens", "useless"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +38,7 @@ class Readings:
     healing: Answer[Healing] = field(default_factory=Answer)
     errors: Answer[Sequence[str]] = field(default_factory=Answer)
     recalled: Recollection | None = None
+    payoffs: Mapping[Strategy, Payoff] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +55,76 @@ class Plan:
     shorter: bool = False
 
 
-def plan_retry(used: Sequence[Strategy], error: str, seen: Readings, policy: Policy) -> Plan:
-    """`used` holds the task's retries so far, and `error` what the attempt raised, if it did."""
+def fresh_draw(
+    tries: Sequence[Try], budget_left: int | None, called_tools: bool, policy: Policy
+) -> Draw:
+    """Whether a step may be sent its first brief again, after these `tries`.
+
+    Only a failed check earns a draw: drawing until the detectors go quiet would select for
+    wording. A step that called tools may have side effects, so it needs a budget to be given.
+    """
+    draws = [one for one in tries if one.strategy not in REPAIRS]
+    is_constant = len(draws) >= SAME_DRAWS and len({one.output for one in draws}) == 1
+    if tries[-1].check_passed is not False or is_constant or not policy.retries:
+        return "useless"
+    if budget_left is None:
+        if not policy.draws or called_tools:
+            return "useless"
+        first = next((one.tokens for one in tries if one.tokens), 0)
+        budget_left = policy.draws * first - sum(one.tokens for one in tries)
+    price = sum(one.tokens for one in draws) / len(draws)
+    return "possible" if price <= budget_left and len(draws) <= MOST_DRAWS else "no_tokens"
+
+
+def plan_retry(
+    used: Sequence[Strategy], error: str, seen: Readings, policy: Policy, draw: Draw = "useless"
+) -> Plan:
+    """`used` holds the task's retries so far, and `error` what the attempt raised, if it did.
+
+    Where a draw is of use and little is known, the order is a repair, draws, the last repair.
+    """
+    repair = _plan_repair(used, error, seen, policy)
+    if draw == "useless":
+        return repair
+    resample = Plan("resample") if draw == "possible" else None
+    if repair.strategy is None:
+        return resample or repair
+    untried = [strategy for strategy in REPAIRS if strategy not in used] or [repair.strategy]
+    if unknown := [strategy for strategy in untried if strategy not in seen.payoffs]:
+        chosen = repair.strategy if repair.strategy in unknown else unknown[0]
+        return resample if resample and used else replace(repair, strategy=chosen)
+    if "resample" not in seen.payoffs:
+        return resample or repair
+    options: list[Strategy] = [*untried, "resample"]
+    best = max(options, key=lambda strategy: seen.payoffs[strategy].per_token)
+    payoff = seen.payoffs[best]
+    note = (
+        f"Chose {best}, which has earned the most for its tokens: it passed the check on "
+        f"{payoff.passed} of {payoff.tried} tasks, at {payoff.tokens // payoff.tried:,} a try."
+    )
+    if best == "resample":
+        stop = Plan(None, _spent(used) if used else "no tokens are left for a retry")
+        return replace(resample or stop, notes=(note,))
+    repair = _plan_repair(used, error, replace(seen, recalled=None), policy)
+    return replace(repair, strategy=best, notes=(*repair.notes, note))
+
+
+def _spent(used: Sequence[Strategy]) -> str:
+    if not used:
+        return "no retry is allowed"
+    names: list[str] = [strategy for strategy in used if strategy in REPAIRS]
+    if draws := used.count("resample"):
+        names.append(count(draws, "fresh draw"))
+    return f"{count(len(used), 'retry', 'retries')} ({', '.join(names)}) did not heal the task"
+
+
+def _plan_repair(retries: Sequence[Strategy], error: str, seen: Readings, policy: Policy) -> Plan:
+    used = [strategy for strategy in retries if strategy in REPAIRS]
     if len(used) >= policy.retries:
-        spent = f"{count(len(used), 'retry', 'retries')} ({', '.join(used)}) did not heal the task"
-        return Plan(None, spent if used else "no retry is allowed")
+        return Plan(None, _spent(retries))
     notes = _unknowns(seen)
     if reason := _why_hopeless(error, seen, policy):
-        return Plan(None, reason, notes=tuple(notes))
+        return Plan(None, _spent(retries) if "resample" in retries else reason, notes=tuple(notes))
 
     strategy: Strategy = "rethink" if used else "reword"
     cautions = []
@@ -119,39 +195,3 @@ def _unknowns(seen: Readings) -> list[str]:
         return []
     why = next(iter(lost.values())).reason.rstrip(".")
     return [f"Decided without {', '.join(lost)}: the read-back is unreachable ({why})."]
-
-
-MAX_ATTEMPT_CHARACTERS = 12_000
-MAX_FINDINGS = 8
-
-_ASKS = {
-    "reword": "Mend exactly these faults, keep what was right, and give the whole result again.",
-    "rethink": "Do not patch that attempt. Take a different approach, and give the whole result.",
-}
-
-
-def first_brief(task: str, guidance: Sequence[str]) -> str:
-    said = "".join(f"\n- {line}" for line in guidance)
-    return f"{task}\n\nGuidance from a person:{said}" if guidance else task
-
-
-def retry_brief(task: str, rejected: Try, strategy: Strategy, cautions: Sequence[str] = ()) -> str:
-    evidence = [
-        f"- {finding.fact} {finding.remedy}".rstrip()
-        + (f"\n  Seen: {finding.quote}" if finding.quote else "")
-        for finding in rejected.faults[:MAX_FINDINGS]
-    ]
-    parts = [
-        task,
-        f"Your last attempt:\n{shorten(rejected.output)}" if rejected.output.strip() else "",
-        "It was rejected:\n" + "\n".join(evidence),
-        " ".join([_ASKS[strategy], *cautions]),
-    ]
-    return "\n\n".join(part for part in parts if part)
-
-
-def shorten(text: str) -> str:
-    if len(text) <= MAX_ATTEMPT_CHARACTERS:
-        return text
-    half = MAX_ATTEMPT_CHARACTERS // 2
-    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"

@@ -1,7 +1,7 @@
 """The supervisor's history and read-backs, answered by the project's store."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from afterword.core.clock import DAY
@@ -17,9 +17,11 @@ from afterword.supervisor.ports import (
     Healing,
     Health,
     History,
+    Payoff,
     ReadBack,
     Recollection,
     Record,
+    Strategy,
 )
 
 T = TypeVar("T")
@@ -67,9 +69,14 @@ class StoredHistory(History):
         supervision.add(self._project.store, record, self._clock())
 
     def recall(self, task: str, step: str, rules: Sequence[str]) -> Recollection | None:
+        return memory.recall(task, rules, self._heals(step))
+
+    def payoffs(self, task: str, step: str) -> Mapping[Strategy, Payoff]:
+        return memory.payoffs(task, self._heals(step))
+
+    def _heals(self, step: str) -> list[memory.Heal]:
         since = self._clock() - supervision.KEEP_SECONDS
-        heals = supervision.latest_heals(self._project.store, since, LATEST, step)
-        return memory.recall(task, rules, heals)
+        return supervision.latest_heals(self._project.store, since, LATEST, step)
 
     def fitted(self) -> Fitted | None:
         since = self._clock() - supervision.KEEP_SECONDS

@@ -11,8 +11,16 @@ from afterword.core.finding import Finding
 from afterword.core.text import printable
 from afterword.guidance.rule import Rule
 from afterword.supervisor import healing
-from afterword.supervisor.healing import Plan, Readings, first_brief, retry_brief
-from afterword.supervisor.ports import Answer, HealRecord, OutcomeRecord, StepRecord, Strategy
+from afterword.supervisor.briefs import first_brief, retry_brief
+from afterword.supervisor.healing import Plan, Readings
+from afterword.supervisor.ports import (
+    REPAIRS,
+    Answer,
+    HealRecord,
+    OutcomeRecord,
+    StepRecord,
+    Strategy,
+)
 from afterword.supervisor.result import Work
 from afterword.supervisor.review import Review
 from afterword.supervisor.session import Halt, Session, error_line
@@ -39,6 +47,8 @@ class Loop:
         self._session = session
         self._task = session.task
         self._used: list[Strategy] = []
+        self._earlier_sittings = len(self._task.tries)
+        self._called_tools = False
         self._thresholds: Thresholds = session.policy.thresholds
         self._is_fitted = not session.policy.fit_bar
 
@@ -61,14 +71,15 @@ class Loop:
     ) -> tuple[Try, Plan | None]:
         session = self._session
         self._used.append(strategy)
-        self._task.strikes = len(self._used)
+        self._task.strikes = sum(used in REPAIRS for used in self._used)
         brief = retry_brief(base, rejected, strategy, plan.cautions)
         facts = {"step": step.name, "strategy": strategy}
         with session.span(
             "heal", step.name, **facts, attempt=rejected.attempt + 1, rule=rejected.rules[0]
         ) as span:
             one, after = await self._try(step, brief, plan, rejected)
-            span.set(healed=not one.faults)
+            if strategy in REPAIRS:  # the healing floor counts the spans that have this
+                span.set(healed=not one.faults)
             if one.check_passed is not None:
                 span.set(confirmed=one.check_passed)
         session.count("copilot.healing_attempts", **facts)
@@ -89,6 +100,7 @@ class Loop:
         how = f"attempt {one.attempt}, {one.strategy}" if one.strategy else "working"
         session.progress.notice(f"{step.name}: {how}")
         work, error = await self._produce(step, one, plan)
+        self._called_tools |= bool(work.log)
         session.save()
         session.stop_if_cancelled()
         rejected = [other.output for other in earlier if other.faults and other.output]
@@ -189,17 +201,20 @@ class Loop:
         if one.check_passed is not None:
             session.record(OutcomeRecord(run_id, one.step, one.check_passed, one.score, one.rules))
         if healing_of is not None and one.strategy is not None:
-            heal = (healing_of.rules, one.strategy, not one.faults, one.check_passed)
+            heal = (healing_of.rules, one.strategy, not one.faults, one.check_passed, one.tokens)
             session.record(HealRecord(run_id, one.step, self._task.text, *heal))
 
     async def _plan(self, one: Try, error: str) -> Plan:
-        session = self._session
+        session, task = self._session, self._task
+        tries = [t for t in task.tries[self._earlier_sittings :] if t.step == one.step]
+        budget_left = None if task.budget is None else task.budget - task.tokens
+        draw = healing.fresh_draw(tries, budget_left, self._called_tools, session.policy)
         seen = Readings()
-        if len(self._used) < session.policy.retries:
+        if task.strikes < session.policy.retries:
             seen = await session.offload(lambda: self._read_back(one))
         if self._task.guidance:  # past healing says little about a task that a person has guided
             seen = replace(seen, healing=Answer())
-        plan = healing.plan_retry(self._used, error, seen, session.policy)
+        plan = healing.plan_retry(self._used, error, seen, session.policy, draw)
         for note in plan.notes:
             self._session.note(note)
         return plan
@@ -215,9 +230,10 @@ class Loop:
                 ask.recent_errors(one.step, healing.STEP_WINDOW, healing.RECENT_ERRORS),
             )
         with self._session.guarded("Recalling past heals"):
-            seen = replace(
-                seen, recalled=ports.history.recall(self._task.text, one.step, one.rules)
-            )
+            task, history = self._task.text, ports.history
+            seen = replace(seen, recalled=history.recall(task, one.step, one.rules))
+            if one.check_passed is False:
+                seen = replace(seen, payoffs=history.payoffs(task, one.step))
         return seen
 
 

@@ -6,15 +6,18 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
-from afterword.supervisor.ports import Recollection, Strategy
+from afterword.supervisor.ports import REPAIRS, Payoff, Recollection, Strategy
 
 HASHES = 128
 READ_CHARACTERS = 8_000
 SIMILAR = 0.3
 # The latest retries decide, so that memory follows a change of model or prompt.
 REMEMBERED = 20
+# A strategy that lost ages out of the latest tasks, and is then tried again.
+PAYOFF_TASKS = 100
+FEWEST_SIMILAR_TASKS = 20
+FEWEST_TRIES = 5
 # Scripts without spaces are read two characters at a time.
 _WORD = re.compile(r"(?=([\u3040-\u30ff\u3400-\u9fff]{2}))|([^\W_\u3040-\u30ff\u3400-\u9fff]{3,})")
 _COMMON = re.compile(
@@ -33,6 +36,7 @@ class Heal:
     strategy: Strategy
     healed: bool
     confirmed: bool | None
+    tokens: int = 0
 
     @property
     def worked(self) -> bool:
@@ -63,7 +67,7 @@ def similarity(one: bytes, other: bytes) -> float:
 
 
 def recall(task: str, rules: Sequence[str], heals: Iterable[Heal]) -> Recollection | None:
-    """The strategy with the better record on similar tasks that failed in the same way.
+    """The repair with the better record on similar tasks that failed in the same way.
 
     `heals` are newest first. One success is enough, since the choice only orders two retries.
     """
@@ -71,7 +75,9 @@ def recall(task: str, rules: Sequence[str], heals: Iterable[Heal]) -> Recollecti
     alike = [
         heal
         for heal in heals
-        if faults.intersection(heal.rules) and similarity(mark, heal.fingerprint) >= SIMILAR
+        if heal.strategy in REPAIRS
+        and faults.intersection(heal.rules)
+        and similarity(mark, heal.fingerprint) >= SIMILAR
     ][:REMEMBERED]
     tried = Counter(heal.strategy for heal in alike)
     worked = Counter(heal.strategy for heal in alike if heal.worked)
@@ -80,7 +86,34 @@ def recall(task: str, rules: Sequence[str], heals: Iterable[Heal]) -> Recollecti
         """Laplace's rule: a strategy that was never tried has an even chance."""
         return (worked[strategy] + 1) / (tried[strategy] + 2)
 
-    best, second, *_ = sorted(get_args(Strategy), key=chance, reverse=True)
+    best, second = sorted(REPAIRS, key=chance, reverse=True)
     if not worked[best] or chance(best) == chance(second):
         return None
     return Recollection(best, worked[best], tried[best])
+
+
+def payoffs(task: str, heals: Iterable[Heal]) -> dict[Strategy, Payoff]:
+    """What each strategy cost and earned on similar tasks, or on all if few are similar.
+
+    `heals` are newest first. Only a strategy's first try at a task counts: later ones fall on the
+    hardest tasks, and would make the strategy that is tried most look the worst.
+    """
+    mark = fingerprint(task)
+    by_run: dict[str, dict[Strategy, Heal]] = {}
+    similar = set()
+    for heal in heals:
+        if heal.confirmed is None or not heal.tokens:
+            continue
+        if heal.run_id not in by_run and similarity(mark, heal.fingerprint) >= SIMILAR:
+            similar.add(heal.run_id)
+        by_run.setdefault(heal.run_id, {})[heal.strategy] = heal
+    runs = [run for run in by_run if run in similar or len(similar) < FEWEST_SIMILAR_TASKS]
+    tries: dict[Strategy, list[Heal]] = {}
+    for run in runs[:PAYOFF_TASKS]:
+        for strategy, heal in by_run[run].items():
+            tries.setdefault(strategy, []).append(heal)
+    return {
+        strategy: Payoff(sum(h.worked for h in made), len(made), sum(h.tokens for h in made))
+        for strategy, made in tries.items()
+        if len(made) >= FEWEST_TRIES
+    }

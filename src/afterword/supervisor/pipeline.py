@@ -8,8 +8,9 @@ from afterword.checks.attempt import CheckResult
 from afterword.checks.execute import run_command_check, run_python_check
 from afterword.clients.model_api import Model, Request
 from afterword.guidance.rule import Rule
+from afterword.supervisor.briefs import first_brief, shorten
 from afterword.supervisor.calls import Caller
-from afterword.supervisor.healing import Plan, first_brief, shorten
+from afterword.supervisor.healing import Plan
 from afterword.supervisor.loop import Loop, Step
 from afterword.supervisor.ports import StepRecord
 from afterword.supervisor.result import Supervised, Work, result_of
@@ -88,7 +89,7 @@ class _Pipeline:
     async def _produce(self, one: Try, plan: Plan | None) -> Work:
         limit = self._session.policy.reply_tokens // (2 if plan and plan.shorter else 1)
         # A different approach needs a different sample.
-        temperature = 0.7 if one.strategy == "rethink" else 0.3
+        temperature = 0.7 if one.strategy in ("rethink", "resample") else 0.3
         request = Request(ROLES[one.step], one.input, limit or None, temperature)
         reply = await self._caller.complete(one, request)
         cut_off = reply.finish_reason == "length" and one.step == "coder"

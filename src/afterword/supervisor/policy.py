@@ -10,10 +10,12 @@ from afterword.checks.execute import Limits
 class Policy:
     """`retries` are shared by a task's steps. `advise` names detectors that shall only advise.
 
-    With `fit_bar`, a bar fitted to independent outcomes takes the place of the given one.
+    A step whose check fails, in a task with no budget, may spend `draws` times the tokens of its
+    first attempt. With `fit_bar`, a bar fitted to outcomes takes the place of the given one.
     """
 
     retries: int = 2
+    draws: int = 10
     thresholds: Thresholds = field(default_factory=Thresholds)
     fit_bar: bool = True
     advise: tuple[str, ...] = ()

@@ -14,7 +14,9 @@ from afterword.core.finding import Finding
 T = TypeVar("T")
 Value = str | int | float | bool
 Decision = Literal["continue", "retry", "manual"]
-Strategy = Literal["reword", "rethink"]
+# `reword` and `rethink` are repairs: each uses a strike. `resample` sends the first brief again.
+Strategy = Literal["reword", "rethink", "resample"]
+REPAIRS: tuple[Strategy, ...] = ("reword", "rethink")
 Counter = Literal[
     "tasks.submitted",
     "tasks.completed",
@@ -99,6 +101,7 @@ class HealRecord:
     strategy: Strategy
     healed: bool
     confirmed: bool | None = None
+    tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,6 +168,20 @@ class Recollection:
 
 
 @dataclass(frozen=True, slots=True)
+class Payoff:
+    """On `tried` tasks a strategy's first try spent `tokens`, and passed the check on `passed`."""
+
+    passed: int
+    tried: int
+    tokens: int
+
+    @property
+    def per_token(self) -> float:
+        """Checked successes per token. Laplace's rule keeps a short record from reading as 0."""
+        return (self.passed + 1) / (self.tried + 2) / (self.tokens / self.tried)
+
+
+@dataclass(frozen=True, slots=True)
 class Fitted:
     """The reviewer's bar, as fitted to this many independent outcomes."""
 
@@ -179,6 +196,10 @@ class History:
     def recall(self, task: str, step: str, rules: Sequence[str]) -> Recollection | None:
         """The strategy to try first, if similar tasks give reason to prefer one."""
         return None
+
+    def payoffs(self, task: str, step: str) -> Mapping[Strategy, Payoff]:
+        """The strategies that have been checked often enough to compare."""
+        return {}
 
     def fitted(self) -> Fitted | None:
         return None

@@ -12,6 +12,7 @@ from afterword.store.database import Store
 from afterword.store.tables import SERIAL, metadata
 from afterword.supervisor.memory import Heal, fingerprint
 from afterword.supervisor.ports import (
+    REPAIRS,
     CallRecord,
     Healing,
     HealRecord,
@@ -61,6 +62,7 @@ heals = _table(
     sa.Column("strategy", sa.Text, nullable=False),
     sa.Column("healed", sa.Boolean, nullable=False),
     sa.Column("confirmed", sa.Boolean),
+    sa.Column("tokens", sa.BigInteger, nullable=False, server_default="0"),
 )
 outcomes = _table(
     "supervised_outcomes",
@@ -113,8 +115,9 @@ def _health(
 
 
 def healing(store: Store, since: float) -> Healing | None:
-    successes = sa.func.count().filter(heals.c.healed)
-    [row] = _rows(store, sa.select(sa.func.count(), successes).where(*_within(store, heals, since)))
+    """Of repairs alone: fresh draws are expected to fail often."""
+    query = sa.select(sa.func.count(), sa.func.count().filter(heals.c.healed))
+    [row] = _rows(store, query.where(heals.c.strategy.in_(REPAIRS), *_within(store, heals, since)))
     return Healing(row[0], row[1]) if row[0] else None
 
 
@@ -135,7 +138,16 @@ def latest_heals(store: Store, since: float, limit: int, step: str | None = None
     if step is not None:
         query = query.where(heals.c.step == printable(step))
     return [
-        Heal(r.run_id, r.at, r.fingerprint, tuple(r.rules), r.strategy, r.healed, r.confirmed)
+        Heal(
+            r.run_id,
+            r.at,
+            r.fingerprint,
+            tuple(r.rules),
+            r.strategy,
+            r.healed,
+            r.confirmed,
+            r.tokens,
+        )
         for r in _rows(store, query)
     ]
 
