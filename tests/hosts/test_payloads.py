@@ -154,11 +154,10 @@ def test_cursor_is_asked_by_a_follow_up_and_answers_in_its_next_reply(repo, tmp_
 
     call = {"tool_name": "Write", "tool_input": {"file_path": str(repo.path / "a.py")}}
     assert event("sessionStart", is_background_agent=False) == {}
-    assert event("preToolUse", **call) == {}
+    assert event("beforeSubmitPrompt", prompt="Resolve it.") == {}
+    assert "conflict_markers" in event("preToolUse", **call)["additional_context"]
     repo.write("a.py", "x = 2\n")
-    assert (
-        "conflict_markers" in event("postToolUse", **call, tool_output="{}")["additional_context"]
-    )
+    assert event("postToolUse", **call, tool_output="{}") == {}
     assert "self-report" in event("stop", status="completed", loop_count=0)["followup_message"]
     event("afterAgentResponse", text='{"confidence": 4, "accuracy": 4, "completeness": 5}')
     assert event("stop", status="completed", loop_count=1) == {}

@@ -1,9 +1,12 @@
 """Where a host's payload is not what it seems."""
 
+import hashlib
 import json
+import subprocess
 
 import pytest
 
+from afterword.core.gitfiles.repository import find_repository
 from afterword.hosts import load_host
 from afterword.hosts.transcript import load_reader
 from tests.support.hooks import Agent, captured, records, send, set_up
@@ -122,9 +125,7 @@ def test_cursors_delete_is_a_change(repo):
 @pytest.mark.parametrize(("content", "is_loss"), [("a\nB\nc\n", False), ("a\nnew\n", True)])
 def test_cursors_write_replaces_a_file_only_if_little_of_it_stays(content, is_loss, repo):
     given = {"file_path": str(repo.write("notes.txt", "a\nb\nc\n")), "content": content}
-    cursor(repo, "pre", "Write", given)
-    repo.write("notes.txt", content)
-    assert ("overwrites_unsaved" in str(cursor(repo, "post", "Write", given))) is is_loss
+    assert ("overwrites_unsaved" in str(cursor(repo, "pre", "Write", given))) is is_loss
 
 
 @pytest.mark.parametrize(("kind", "failed"), [("permission_denied", None), ("timeout", True)])
@@ -132,7 +133,7 @@ def test_a_command_that_cursor_refused_did_not_fail(kind, failed):
     payload = {"tool_name": "Shell", "tool_input": {"command": "pytest"}, "error_message": "No."}
     host = load_host("cursor")
     moment = host.read({**payload, "failure_type": kind}, "postToolUseFailure")
-    assert (moment.tool.failed, host.reaches_model(moment)) == (failed, False)
+    assert (moment.tool.failed, host.reaches_model(moment)) == (failed, True)
 
 
 def test_cursors_windows_folder_loses_its_leading_slash():
@@ -140,3 +141,105 @@ def test_cursors_windows_folder_loses_its_leading_slash():
         patch.setattr("os.path.abspath", lambda path: path)
         moment = load_host("cursor").read({"workspace_roots": ["/c:/work"]}, "stop")
     assert moment.cwd == "c:/work"
+
+
+@pytest.mark.parametrize("source", [None, "user", "sdk", "system", "schedule_wakeup", "newer"])
+def test_only_a_persons_prompt_to_claude_is_remembered(source, repo):
+    set_up(repo)
+    Agent(repo).event("UserPromptSubmit", prompt="remember: use pnpm here", source=source)
+    assert bool(records(repo, "observation")) is (source in (None, "user", "sdk"))
+
+
+def test_claude_loads_the_users_skill_before_the_projects_and_a_plugins_is_neither(repo, home):
+    set_up(repo)
+    repo.write(".claude/skills/release/SKILL.md", "The project's.")
+    (users := home / ".claude/skills/release/SKILL.md").parent.mkdir(parents=True)
+    users.write_text("The user's.")
+    agent = Agent(repo)
+    for name in ("release", "tools:release"):
+        agent.event("PreToolUse", **agent.call("Skill", skill=name))
+    version = hashlib.sha256(b"The user's.").hexdigest()[:12]
+    assert records(repo, "run")[-1]["skills"] == {"release": version, "tools:release": ""}
+
+
+def test_a_series_of_cherry_picks_is_under_way_between_its_commits(repo):
+    repo.git("checkout", "-q", "-b", "side")
+    repo.commit("One", {"README.md": "side\n"})
+    repo.commit("Two", {"b.txt": "b\n"})
+    repo.git("checkout", "-q", "main")
+    repo.commit("Other", {"README.md": "main\n"})
+    assert subprocess.run(["git", "cherry-pick", "side~1", "side"], capture_output=True).returncode
+    repo.commit("Resolve", {"README.md": "both\n"})
+    assert "cherry-pick" in find_repository(str(repo.path)).operation()
+
+
+@pytest.mark.parametrize(
+    ("fields", "ending"),
+    [
+        ({"tool_output": '{"shell_id": 1, "pid": 7}'}, (None, None)),
+        ({"tool_output": '{"exitCode": 0}'}, (False, 0)),
+        ({"error_message": "Command failed with exit code 1"}, (True, 1)),
+        ({"error_message": "make: Command failed with exit code 2"}, (True, None)),
+    ],
+)
+def test_how_a_cursor_command_ended(fields, ending):
+    payload = {"tool_name": "Shell", "tool_input": {"command": "pytest"}, **fields}
+    tool = load_host("cursor").read(payload, "post").tool
+    assert (tool.failed, tool.exit_code) == ending
+
+
+def cursor_task(repo, name, *, prompt=True):
+    """One task that writes a file. Returns what was said after the write."""
+    if prompt:
+        cursor(repo, "prompt", None, None, prompt=f"Write {name}.")
+    given = {"file_path": str(repo.path / name), "content": "x = 1\n"}
+    before = cursor(repo, "pre", "Write", given)
+    repo.write(name, "x = 1\n")
+    return str([before, cursor(repo, "post", "Write", given, tool_output="{}")])
+
+
+def test_cursor_is_checked_again_after_an_earlier_follow_up(repo):
+    set_up(repo, 'checkpoint = "always"')
+    cursor(repo, "start", None, None, is_background_agent=False)
+    cursor_task(repo, "a.py")
+    assert cursor(repo, "stop", None, None, status="completed", loop_count=3)["followup_message"]
+    assert cursor(repo, "stop", None, None, status="completed", loop_count=4) == {}
+
+
+@pytest.mark.parametrize(("start", "prompt"), [(True, True), (True, False), (False, True)])
+def test_cursor_has_a_person_only_with_both_a_start_and_a_prompt(start, prompt, repo):
+    set_up(repo)
+    if start:
+        assert cursor(repo, "start", None, None, is_background_agent=False) == {}
+    is_asked_up_front = "signals emit" in cursor_task(repo, "a.py", prompt=prompt)
+    assert is_asked_up_front is not (start and prompt)
+
+
+def test_cursor_gets_a_sign_before_the_call(repo):
+    given = {"file_path": str(repo.write("uv.lock", "version = 1\n")), "content": "x"}
+    assert "generated_file" in cursor(repo, "pre", "Write", given)["additional_context"]
+
+
+@pytest.mark.parametrize("has_start", [True, False])
+def test_a_session_with_no_start_is_briefed_and_flushed_all_the_same(has_start, repo, monkeypatch):
+    set_up(repo)
+    items = [{"id": "p", "text": "The index is stale."}]
+    repo.write(".afterword/briefing.json", json.dumps({"format": 1, "items": items}))
+    flushes = []
+    monkeypatch.setattr("afterword.hook.flush.flush", lambda *_: flushes.append(1))
+    heard = str(has_start and cursor(repo, "start", None, None)) + cursor_task(repo, "a.py")
+    cursor(repo, "stop", None, None)
+    assert (heard.count("The index is stale."), len(flushes)) == (1, not has_start)
+
+
+@pytest.mark.parametrize(
+    ("host", "result"),
+    [
+        ("claude", [{"type": "text", "text": "1 failed"}]),
+        ("codex", {"content": [{"type": "text", "text": "1 failed"}]}),
+        ("gemini", {"llmContent": [{"text": "1 failed"}]}),
+    ],
+)
+def test_the_text_of_an_mcp_tools_result_is_its_output(host, result):
+    payload = {"tool_name": "mcp__ide__run_tests", "tool_input": {}, "tool_response": result}
+    assert load_host(host).read(payload, "post").tool.output == "1 failed"

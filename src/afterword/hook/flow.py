@@ -88,7 +88,9 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
             folder.save(session_event.session)
             if session_event.records and not delivery.dry_run:
                 journal.append(places, *session_event.records)
-        if moment.kind == "end" and not delivery.dry_run:
+        # A host that sent no start, as Cursor's cloud agents, will send no end either.
+        last_kinds = ("end",) if session_event.session.has_started else ("stop", "end")
+        if moment.kind in last_kinds and not delivery.dry_run:
             from afterword.hook.flush import flush
 
             flush(settings, deadline)

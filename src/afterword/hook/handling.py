@@ -99,7 +99,7 @@ def _learn(event: SessionEvent) -> None:
     host, moment, session = event.host, event.moment, event.session
     if not moment.agent:
         session.model = moment.model or session.model
-    if not session.mode and (session.has_started or not host.mode_probe):
+    if not session.mode and (session.has_started or not host.mode_needs_start):
         session.mode = host.mode(moment)
     if used := skills_used(host, moment, event.effects, event.places):
         session.new_skills += [name for name in used if name not in event.run.skills]

@@ -68,7 +68,7 @@ class Session:
         self.missed_a_test = False  # the latest test run never reported its end
         self.signals: list[str] = []  # the files in `.signals/` that its runs have claimed
         self.briefed: list[str] = []
-        self.briefing_due = False
+        self.briefing_due = True  # some hosts send no start
         self.new_skills: list[str] = []  # used, and not yet briefed on
         self.message = ""  # the latest reply, where a host sends it before the stop
         self.has_worked = False

@@ -31,7 +31,7 @@ def skills_used(host: Host, moment: Moment, effects: Effects, places: Places) ->
         if os.path.basename(path) == "SKILL.md" and os.path.isfile(path)
     }
     if moment.tool is not None and (name := moment.tool.skill.lstrip("/")[:200]):
-        paths[name] = _find(name.rpartition(":")[2], host, places, moment.cwd)
+        paths[name] = _find(name, host, places, moment.cwd)
     if moment.kind == "prompt":
         words = moment.text[:10_000].rpartition("</hook_context>")[2].split()
         named = [w for i, w in enumerate(words) if w[0] == "$" or (w[0] == "/" and not i)]
@@ -42,14 +42,15 @@ def skills_used(host: Host, moment: Moment, effects: Effects, places: Places) ->
 
 
 def _find(name: str, host: Host, places: Places, cwd: str) -> str:
-    """In the folders from `cwd` up to the project's root, and then the user's."""
+    """In the folders from `cwd` up to the project's root, and the user's. Not `plugin:name`."""
     if not name.replace("-", "").replace("_", "").isalnum():
         return ""
     bases = [cwd]
     while len(bases[-1]) > len(places.root):
         bases.append(os.path.dirname(bases[-1]))
-    folders = [os.path.join(base, folder) for base in bases for folder in host.skill_folders]
-    folders += [host.home(), *[os.path.expanduser(f"~/{each}") for each in host.skill_folders]]
+    project = [os.path.join(base, folder) for base in bases for folder in host.skill_folders]
+    user = [host.home(), *[os.path.expanduser(f"~/{each}") for each in host.skill_folders]]
+    folders = user + project if host.prefers_user_skills else project + user
     paths = (os.path.join(folder, "skills", name, "SKILL.md") for folder in folders)
     return next(filter(os.path.isfile, paths), "")
 

@@ -78,6 +78,8 @@ class Host:
     # Where all hooks can be turned off, if not in those files. The user's is named as the last.
     switch_files: tuple[str, ...] = ()
     skill_folders: tuple[str, ...] = (".agents",)
+    # Whether a user's skill overrides a project's of the same name.
+    prefers_user_skills = False
     # Files whose presence shows that a project uses this host.
     marks: tuple[str, ...] = ()
     # What a new settings file starts with.
@@ -92,6 +94,8 @@ class Host:
 
     # The first moment at which `mode` can tell whether a person is present.
     mode_known_at = "start"
+    # Whether `mode` is right only in a session whose start was seen.
+    mode_needs_start = False
     # Context to give at the start when there is none, because `mode` looks for it later.
     mode_probe = ""
     can_ask = False
@@ -141,6 +145,8 @@ class Host:
                 self.read_result(payload, moment, moment.tool)
                 if moment.tool.action == "signal":  # an MCP result has a shape for each host
                     moment.tool.output += str(payload.get("tool_response", ""))
+                elif moment.tool.action == "other" and not moment.tool.output:
+                    moment.tool.output = _result_text(payload.get("tool_response"))
         return None if "\0" in moment.cwd else moment
 
     def guess_event(self, payload: Json) -> str:
@@ -186,6 +192,15 @@ def text(fields: Any, *keys: str) -> str:
             if isinstance(value := fields.get(key), str) and value:
                 return value
     return ""
+
+
+def _result_text(result: Any) -> str:
+    """The text of an MCP tool's result: a string, a list of blocks, or an object with either."""
+    if isinstance(result, dict):
+        result = result.get("content") or result.get("llmContent")
+    if isinstance(result, list):
+        return "\n".join([text(block, "text") for block in result])
+    return result if isinstance(result, str) else ""
 
 
 def number_after(output: str, label: str) -> int | None:

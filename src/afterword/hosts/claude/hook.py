@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from afterword.hosts.host import SIGNAL_TOOLS, Host, number_after, text
+from afterword.hosts.host import Host, number_after, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,9 +13,7 @@ if TYPE_CHECKING:
     from afterword.core.moment import Moment, ToolCall
     from afterword.hosts.host import Answer, Json
 
-_CHANGING_TOOLS = (
-    f"^(Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|mcp__.*__({'|'.join(SIGNAL_TOOLS)}))$"
-)
+_CHANGING_TOOLS = "^(Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|mcp__.*)$"
 
 
 class Claude(Host):
@@ -40,6 +38,7 @@ class Claude(Host):
     user_file = "settings.json"
     home_variable = "CLAUDE_CONFIG_DIR"
     skill_folders = (".claude",)
+    prefers_user_skills = True
     marks = (shared_file, local_file, ".claude/commands", ".claude/agents", "CLAUDE.md")
     windows_shell = "sh"
     shares_local_file = os.name != "nt"
@@ -55,8 +54,9 @@ class Claude(Host):
         if moment is not None:
             if isinstance(tasks := payload.get("background_tasks"), list):
                 moment.busy = tuple([text(task, "id") for task in tasks])
-            if moment.kind == "prompt" and moment.text.startswith("<task-notification>"):
-                moment.continued = True
+            if moment.kind == "prompt":  # a schedule, another agent or finished work may send one
+                is_persons = moment.source in ("", "user", "sdk")
+                moment.continued = not is_persons or moment.text.startswith("<task-notification>")
         return moment
 
     def read_result(self, payload: Json, moment: Moment, tool: ToolCall) -> None:

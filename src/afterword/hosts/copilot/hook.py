@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from afterword.hosts.host import Answer, Json
 
 _TRANSCRIPT_WAIT_SECONDS = 1.0
+# An MCP tool is named SERVER-TOOL.
+_CHANGING_TOOLS = "^(bash|powershell|edit|create|apply_patch|str_replace.*|.*-.*)$"
 # Its payloads name no event, so without `--event` a field that only one of them has tells.
 _TELLING_FIELDS = {
     "toolResult": "post",
@@ -40,6 +42,7 @@ class Copilot(Host):
         "agentStop": "stop",
         "sessionEnd": "end",
     }
+    matchers: ClassVar[dict[str, str]] = {"postToolUse": _CHANGING_TOOLS}
     shared_file = ".github/hooks/afterword.json"
     local_file = ".github/hooks/afterword.local.json"
     user_file = "hooks/afterword.json"
@@ -56,7 +59,8 @@ class Copilot(Host):
 
     def entry(self, event: str, command: str, on_windows: str = "") -> Json:
         commands = {"bash": command, **({self.windows_key: on_windows} if on_windows else {})}
-        return {"type": "command", **commands, "timeoutSec": self.timeout(event)}
+        matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+        return {"type": "command", **matcher, **commands, "timeoutSec": self.timeout(event)}
 
     def guess_event(self, payload: Json) -> str:
         return next((word for field, word in _TELLING_FIELDS.items() if field in payload), "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from afterword.hosts.host import Host, parsed, text
+from afterword.hosts.host import Host, number_after, parsed, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from afterword.core.moment import Moment, ToolCall
     from afterword.hosts.host import Answer, Json
+
+_FAILED_WITH = "Command failed with exit code "
 
 
 class Cursor(Host):
@@ -36,6 +38,8 @@ class Cursor(Host):
     skeleton: ClassVar[Json] = {"version": 1}
     caveat = "This wiring follows Cursor's documentation, and has not been run against Cursor."
     splices_payload = True
+    mode_known_at = "after_tool"
+    mode_needs_start = True  # a cloud agent sends prompts, and no start
     shows_notices = False
 
     def entry(self, event: str, command: str, on_windows: str = "") -> Json:
@@ -51,14 +55,14 @@ class Cursor(Host):
                 moment.cwd = os.path.abspath(_native(root))
             case _:
                 moment.cwd = os.path.abspath(_native(text(payload, "cwd")))
-        if moment.kind == "start" and "is_background_agent" in payload:
-            moment.source = "background" if payload["is_background_agent"] else "foreground"
+        if moment.kind == "start" and payload.get("is_background_agent"):
+            moment.source = "background"
         elif moment.kind == "output":
             moment.text = text(payload, "text")
         elif moment.kind == "stop":
             # After an abort or an error nobody wants another turn.
-            is_cut_short = text(payload, "status") not in ("completed", "")
-            moment.continued = bool(payload.get("loop_count")) or is_cut_short
+            # `loop_count` is no guide to our own follow-up: it counts for the whole conversation.
+            moment.continued = text(payload, "status") not in ("completed", "")
         return moment
 
     def read_result(self, payload: Json, moment: Moment, tool: ToolCall) -> None:
@@ -67,19 +71,26 @@ class Cursor(Host):
         streams = (text(result, "stdout", "output"), text(result, "stderr"))
         tool.output = error or "\n".join(filter(None, streams)) or text(payload, "tool_output")
         code = result.get("exitCode")
+        is_silent_failure = error.startswith(_FAILED_WITH)  # any output would stand in its place
+        code = number_after(error, _FAILED_WITH) if is_silent_failure else code
         tool.exit_code = code if isinstance(code, int) else None
         tool.failed = bool(error or tool.exit_code)
-        is_denied = payload.get("failure_type") == "permission_denied"
-        if tool.action == "shell" and (is_denied or payload.get("is_interrupt")):
+        is_stopped = payload.get("failure_type") == "permission_denied" or payload.get(
+            "is_interrupt"
+        )
+        is_in_background = not error and tool.exit_code is None
+        if tool.action == "shell" and (is_stopped or is_in_background):
             tool.failed = None  # which says nothing about the command
 
     def mode(self, moment: Moment) -> str:
-        return {"background": "autonomous", "foreground": "interactive"}.get(moment.source, "")
+        """`agent -p` starts as a foreground session does, but it sends no prompt event."""
+        if moment.source == "background":
+            return "autonomous"
+        return "interactive" if moment.kind == "prompt" else ""
 
     def reaches_model(self, moment: Moment) -> bool:
-        if moment.kind == "after_tool" and moment.tool is not None:
-            return moment.tool.failed is False or moment.tool.exit_code is not None
-        return moment.kind == "start"
+        """Context at a prompt is accepted, but was not seen to be passed on."""
+        return moment.kind in ("start", "before_tool", "after_tool")
 
     def render(self, moment: Moment, answer: Answer) -> Json:
         if answer.instruction:

@@ -27,6 +27,7 @@ class Gemini(Host):
         "SessionEnd": "end",
     }
     # The automatic PreCompress fires before every model call, whether or not anything is dropped.
+    # AfterTool is not narrowed: it is the only event at which a read's sign reaches the model.
     matchers: ClassVar[dict[str, str]] = {"PreCompress": "manual"}
     shared_file = ".gemini/settings.json"
     user_file = "settings.json"
@@ -34,6 +35,7 @@ class Gemini(Host):
     marks = (".gemini", "GEMINI.md")
     caveat = "It loads a project's hooks only in a trusted folder, when started in its root."
     mode_known_at = "prompt"
+    mode_needs_start = True
     mode_probe = " "
     can_ask = True
 
