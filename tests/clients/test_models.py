@@ -71,6 +71,7 @@ def test_a_request_and_its_reply_carry_every_field(endpoint):
         ("<think>cut off while thinking", ""),
         ("The template opened this. TODO\n</think>\n\nhi", "hi"),
         ("Be brief.</think>hi", "hi"),
+        ("<thought>TODO maybe</thought>hi", "hi"),
         ("[THINK]TODO maybe[/THINK]hi", "hi"),
         ("Split at `</think>` or </think>.", "Split at `</think>` or </think>."),
         ("```xml\n</think>\n```", "```xml\n</think>\n```"),
@@ -123,6 +124,7 @@ def test_a_gateways_error_under_200_is_a_transport_error(endpoint):
     ("reply", "code", "words"),
     [
         (refused(401, "bad key hunter-two"), "model_key", "AFTERWORD_MODEL_API_KEY"),
+        ((400, {}, [{"error": {"message": "API key not valid."}}]), "model_key", "400: API key"),
         (refused(404, "no such model"), "model_not_found", "/v1"),
         (refused(400, "context too long, lower max_tokens"), "model_refused", "context too long"),
         ((200, {}, b"<html>"), "model_bad_reply", "chat completion"),
@@ -164,8 +166,45 @@ def test_a_limit_beyond_the_context_is_dropped_for_that_call_alone(endpoint):
     assert not any("max_completion_tokens" in request for request in sent)
 
 
-def test_a_model_with_no_system_role_gets_that_text_from_the_user(endpoint):
-    model, sent = endpoint(refused(400, "System role not supported"), said("hi"))
+@pytest.mark.parametrize(
+    ("status", "message", "dropped"),
+    [
+        (400, "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]", "max_tokens"),
+        (413, "Request too large on tokens per minute (TPM): Limit 8000", "max_tokens"),
+        (400, "output_config.format.schema: maximum, minimum are not supported", "response_format"),
+    ],
+)
+def test_a_limit_or_a_schema_that_is_refused_is_left_out(endpoint, status, message, dropped):
+    model, sent = endpoint(refused(status, message), said("hi"))
+    assert model.complete(ASK).text == "hi"
+    assert sent[0].keys() ^ sent[1].keys() == {dropped}
+
+
+def test_a_limit_spent_on_reasoning_may_be_reported_as_an_error(endpoint):
+    cause = "Could not finish the message because max_tokens or model output limit was reached."
+    model, _ = endpoint(refused(400, cause))
+    assert model.complete(ASK).ran_out_reasoning
+
+
+@pytest.mark.parametrize(
+    "error", [{"message": "Please retry in 34s."}, {"details": [{"retryDelay": "34s"}]}]
+)
+def test_a_wait_may_be_asked_for_in_the_body(endpoint, error):
+    model, _ = endpoint((429, {}, [{"error": error}]))
+    assert transport_error(model).retry_after == 34
+
+
+def test_reasoning_that_is_counted_only_in_the_total_is_output(endpoint):
+    usage = {"prompt_tokens": 20, "completion_tokens": 424, "total_tokens": 1016}
+    model, _ = endpoint(said("hi", usage=usage))
+    assert model.complete(ASK).output_tokens == 996
+
+
+@pytest.mark.parametrize(
+    "message", ["System role not supported", "Developer instruction is not enabled"]
+)
+def test_a_model_with_no_system_role_gets_that_text_from_the_user(endpoint, message):
+    model, sent = endpoint(refused(400, message), said("hi"))
     assert model.complete(ASK).text == "hi"
     assert sent[1]["messages"] == [{"role": "user", "content": "Be brief.\n\nSay hi."}]
 

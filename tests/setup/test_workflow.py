@@ -45,7 +45,22 @@ def test_actionlint_accepts_the_workflow_and_not_a_broken_one(repo, cli):
 def test_it_installs_from_the_source_that_was_given(repo, cli, source, requirement):
     repo.write("afterword/pyproject.toml", "")
     assert cli("init", "--workflow", source).status == 0
-    assert steps(repo)["Install afterword"]["env"] == {"SOURCE": requirement}
+    assert steps(repo)["Install afterword"]["env"]["SOURCE"] == requirement
+
+
+@pytest.mark.parametrize(
+    ("secret", "question", "answer"),
+    [
+        ("SOURCE_TOKEN", "echo url=https://example.com | git credential fill", "password=s3cret"),
+        ("SOURCE_KEY", 'eval "set -- $GIT_SSH_COMMAND"; cat "$3"', "s3cret"),
+    ],
+)
+def test_git_gets_the_secret_for_a_private_source(repo, cli, tmp_path, secret, question, answer):
+    cli("init", "--workflow", URL)
+    script = f"python() {{ {question}; }}\n" + steps(repo)["Install afterword"]["run"]
+    env = {**os.environ, secret: "s3cret", "RUNNER_TEMP": str(tmp_path)}
+    done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True)
+    assert answer in done.stdout.splitlines()
 
 
 @pytest.mark.parametrize(

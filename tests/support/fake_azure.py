@@ -12,6 +12,7 @@ class FakeAzure(FakeForge):
     kind, web_path = "azure", "/org/Big%20Project/_git/app"
     git_path = web_path
     may_label = True
+    version = "7.1"
 
     def _reply(self, call):
         call.path = call.path.replace("Big Project/_git", "Big%20Project/_git")
@@ -22,8 +23,9 @@ class FakeAzure(FakeForge):
             if call.headers.get("X-TFS-FedAuthRedirect") == "Suppress":
                 return 401, {}, b""
             return 302, {"Location": "/_signin"}, b"<html>Object moved</html>"
-        if call.query.get("api-version") != "7.1":
-            return 400, {}, {"message": "No api-version was supplied."}
+        if call.query.get("api-version") != self.version:
+            latest = f"The latest REST API version this server supports is {self.version}."
+            return 400, {}, {"message": f"That version is out of range for this server. {latest}"}
         path = call.path.removeprefix(API).removeprefix("git/repositories/app/")
         fields = call.json if call.body else {}
         if (
@@ -78,6 +80,8 @@ class FakeAzure(FakeForge):
 
     def _search(self, query):
         asked = {name.removeprefix("searchCriteria."): value for name, value in query.items()}
+        if self.version != "7.1":
+            asked.pop("minTime", None)
         time = "closed_at" if asked.get("queryTimeRangeType") == "closed" else "created_at"
         found = [
             item

@@ -154,7 +154,9 @@ def _workflow(source: str) -> Reply:
     return Reply(
         data={"path": PATH, "created": created},
         text="Each day it grades, reviews and proposes. Commit it, and in the repository's "
-        "settings allow GitHub Actions to create pull requests.",
+        "settings allow GitHub Actions to create pull requests. An SSH source also needs a deploy "
+        "key in the secret AFTERWORD_SOURCE_KEY, and a private HTTPS one a token in "
+        "AFTERWORD_SOURCE_TOKEN.",
         outcome=f"Wrote {PATH}." if created else f"{PATH} is there already.",
     )
 

@@ -33,8 +33,16 @@ PROVIDERS = {
 AZURE_HOSTS = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
 # A chat template may open the thought itself, so that only its end is in the reply. A tag that is
 # quoted, or stands among words, belongs to the answer.
-_THOUGHT_ENDS = re.compile(r"(?<![ `'\"])(?:</think>|\[/THINK\])")
-_THOUGHTS = {"<think>": "</think>", "[THINK]": "[/THINK]"}
+_THOUGHT_ENDS = re.compile(r"(?<![ `'\"])(?:</think>|</thought>|\[/THINK\])")
+_THOUGHTS = {"<think>": "</think>", "<thought>": "</thought>", "[THINK]": "[/THINK]"}
+# A reply's limit that is too large: for the room left (vLLM), for the model (DeepSeek), or for the
+# tokens allowed in a minute (Groq, with 413). Other endpoints lower it themselves.
+_LIMIT_TOO_LARGE = re.compile(
+    r"maximum context length|tokens per minute"
+    r"|max_(?:completion_)?tokens.{0,80}(?:valid range|too large|less than|at most|exceed|> ?\d)"
+)
+# Google asks for a wait in the body: in a RetryInfo, or in the message.
+_WAIT = re.compile(r"(?:retrydelay\W+|retry in )(\d+(?:\.\d+)?)(m?s)")
 
 
 class ChatModel:
@@ -87,8 +95,10 @@ class ChatModel:
             except openai.APIConnectionError as error:
                 raise TransportError("connection", f"no connection to {self._host}") from error
             except openai.APIStatusError as error:
-                if request.max_tokens is not None and _exceeds_context(error):
-                    request = replace(request, max_tokens=None)  # what is left is less than that
+                if error.status_code == 400 and "output limit was reached" in _body(error):
+                    return Completion("", finish_reason="length")  # OpenAI's, spent on reasoning
+                if request.max_tokens is not None and _is_limit_too_large(error):
+                    request = replace(request, max_tokens=None)
                 elif refused := _refused_parameter(error, parameters):
                     self._refused.add(refused)
                 else:
@@ -124,8 +134,8 @@ class ChatModel:
         status = error.status_code
         detail = f"{self._host} answered {status}: {self._quote(error.body)}".rstrip(":. ")
         if status in (408, 409, 429) or status >= 500:
-            return TransportError(str(status), detail, retry_after(error.response.headers))
-        if status in (401, 403):
+            return TransportError(str(status), detail, _asked_wait(error))
+        if status in (401, 403) or "api key not valid" in _body(error):
             remedy = f"Put a key that it accepts in {self._key_variable}."
             return AfterwordError("model_key", f"{detail}.", remedy)
         if status == 404:
@@ -134,6 +144,9 @@ class ChatModel:
         return AfterwordError("model_refused", f"{detail}.")
 
     def _quote(self, error: object) -> str:
+        match error:
+            case [{"error": first}, *_]:  # as Gemini sends it
+                error = first
         text = str((error.get("message", error) if isinstance(error, dict) else error) or "")
         if self._key:
             text = text.replace(self._key, "[secret]")
@@ -147,10 +160,13 @@ class ChatModel:
                 detail = f"{self._host} reported: {self._quote(reply['error'])}"
                 raise TransportError("upstream", detail)
             choice, usage = reply["choices"][0], reply.get("usage") or {}
+            given, made, total = (
+                int(usage.get(f"{kind}_tokens") or 0) for kind in ("prompt", "completion", "total")
+            )
             return Completion(
                 text=_answer(choice["message"]),
-                input_tokens=int(usage.get("prompt_tokens") or 0),
-                output_tokens=int(usage.get("completion_tokens") or 0),
+                input_tokens=given,
+                output_tokens=max(made, total - given),  # Gemini counts reasoning only in the total
                 model=str(reply.get("model") or ""),
                 id=str(reply.get("id") or ""),
                 finish_reason=str(choice.get("finish_reason") or ""),
@@ -179,21 +195,36 @@ def _answer(message: Mapping[str, Any]) -> str:
     return text
 
 
-def _exceeds_context(error: openai.APIStatusError) -> bool:
-    """vLLM refuses a limit that the prompt leaves no room for, where others lower it."""
-    return error.status_code == 400 and "maximum context length" in str(error.body).lower()
+def _body(error: openai.APIStatusError) -> str:
+    return str(error.body)[:8000].lower()
+
+
+def _is_limit_too_large(error: openai.APIStatusError) -> bool:
+    return error.status_code in (400, 413, 422) and bool(_LIMIT_TOO_LARGE.search(_body(error)))
+
+
+def _asked_wait(error: openai.APIStatusError) -> float | None:
+    seconds = retry_after(error.response.headers)
+    if seconds is None and (wait := _WAIT.search(_body(error))):
+        return float(wait[1]) / (1000 if wait[2] == "ms" else 1)
+    return seconds
 
 
 def _refused_parameter(error: openai.APIStatusError, sent: Mapping[str, Any]) -> str:
     if error.status_code not in (400, 422):
         return ""
-    said = str(error.body).lower()
+    body = _body(error)
     has_system = sent["messages"][0]["role"] == "system"
     signs = {
         "max_tokens": ("max_completion_tokens",),
-        "response_format": ("response_format", "response format", "json_schema"),
+        "response_format": ("response_format", "response format", "json_schema", "format.schema"),
         "temperature": ("temperature",),
-        "system": ("system role", "support 'system'", "roles must alternate"),
+        "system": (
+            "system role",
+            "support 'system'",
+            "roles must alternate",
+            "developer instruction",
+        ),
     }
-    named = (name for name, words in signs.items() if any(word in said for word in words))
+    named = (name for name, words in signs.items() if any(word in body for word in words))
     return next((name for name in named if name in sent or (name == "system" and has_system)), "")

@@ -100,6 +100,29 @@ def test_many_writes_to_hosted_github_are_spaced_out(github, connect, monkeypatc
     assert failure(forge.open_issue, TEXT).code == "rate_limited"
 
 
+def test_writes_stop_below_githubs_hourly_limit_and_reads_go_on(github, connect):
+    assert (
+        0
+        < GitHub(named_repository("github", "https://github.com/a/b")).session.writes_an_hour
+        < 500
+    )
+    forge = connect()
+    forge.session.writes_an_hour = 2
+    assert [forge.open_issue(TEXT).number for _ in range(2)] == [1, 2]
+    assert "Try again in 60 minutes" in str(failure(forge.open_issue, TEXT))
+    assert len(list(forge.issues())) == 2
+
+
+def test_an_older_azure_server_is_asked_in_the_version_that_it_names(azure, connect):
+    azure.version = "7.0"
+    azure.bare.git("branch", "old", "main")
+    azure.close(azure.open("old"))
+    forge = connect()
+    assert [item.number for item in forge.pull_requests(time.time() - 600)] == [1]
+    assert list(forge.pull_requests(time.time() + 600)) == []
+    assert [call.query["api-version"] for call in azure.calls].count("7.1") == 1
+
+
 def test_an_assignee_whom_github_drops_in_silence_is_reported(github, connect):
     forge = connect()
     issue = forge.open_issue(TEXT)

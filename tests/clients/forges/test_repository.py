@@ -58,3 +58,10 @@ def test_a_remote_on_another_server_is_refused(remote):
 )
 def test_each_kind_of_github_has_its_api(server, api):
     assert api_root(named_repository("github", f"{server}/team/app")) == api
+
+
+@pytest.mark.parametrize("collection", ["https://host/tfs/Main", "https://host/Main"])
+@pytest.mark.parametrize(("path", "project"), [("_git/app", "app"), ("Shop/_git/app", "Shop")])
+def test_a_servers_address_may_leave_out_the_project(collection, path, project):
+    repository = named_repository("azure", f"{collection}/{path}")
+    assert (repository.server, repository.owner, repository.name) == (collection, project, "app")

@@ -22,6 +22,8 @@ LISTED_DESCRIPTION = 400
 WORK_ITEM_TYPE = "Task"  # the one type that every stock process has
 # Without the second, a bad token is answered with a redirect to the sign-in page.
 _HEADERS = {"Accept": "application/json", "X-TFS-FedAuthRedirect": "Suppress"}
+API_VERSION = "7.1"
+_OLDER_SERVER = re.compile(r"latest REST API version this server supports is (\d+\.\d+)")
 _MAY_NOT_MAKE_TAGS = "TF401289"
 _HEADS = "refs/heads/"
 _PULL_STATES: dict[str, State] = {"completed": "merged", "abandoned": "rejected"}
@@ -39,6 +41,7 @@ class Azure:
         self.repository = repository
         self.session = Session(repository, "Basic", _HEADERS, self.token_variables)
         self._project = f"{repository.server}/{repository.owner}"
+        self._version = API_VERSION
         self._pulls = f"git/repositories/{repository.name}/pullrequests"
 
     def most_body(self, kind: str) -> int:
@@ -49,6 +52,8 @@ class Azure:
         if not since:
             return self._search(status="all")
         closed = self._search(status="all", queryTimeRangeType="closed", minTime=iso(since))
+        # A server older than 7.1 has no time range, and lists them all.
+        closed = (item for item in closed if item.closed_at and item.closed_at >= int(since))
         return itertools.chain(closed, self._search(status="active"))
 
     def pull_requests_from(self, branch: str, base: str) -> list[Item]:
@@ -127,8 +132,15 @@ class Azure:
     def _call(
         self, method: str, path: str, read: Callable[[Any], T], query: Any = (), **options: Any
     ) -> T:
-        url, params = f"{self._project}/_apis/{path}", {**dict(query), "api-version": "7.1"}
-        return self.session.call(method, url, read, params=params, **options)
+        url, params = f"{self._project}/_apis/{path}", {**dict(query), "api-version": self._version}
+        try:
+            return self.session.call(method, url, read, params=params, **options)
+        except AfterwordError as error:
+            older = _OLDER_SERVER.search(error.cause)
+            if not older or self._version != API_VERSION or older[1] == API_VERSION:
+                raise
+            self._version = older[1]
+        return self._call(method, path, read, query, **options)
 
     def _search(self, **criteria: str) -> Iterator[Item]:
         query = {f"searchCriteria.{name}": value for name, value in criteria.items()}

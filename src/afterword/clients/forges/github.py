@@ -27,8 +27,9 @@ class GitHub(GitHubLike):
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self.session = Session(repository, "Bearer", _HEADERS, self.token_variables)
-        # GitHub allows 80 writes a minute. An Enterprise server has no such limit by default.
-        self.session.write_gap = 1.0 if repository.is_hosted_github else 0.0
+        # GitHub allows 80 writes a minute and 500 an hour. An Enterprise server has no such limits.
+        if repository.is_hosted_github:
+            self.session.write_gap, self.session.writes_an_hour = 1.0, 480
         self._url = f"{api_root(repository)}/repos/{repository.owner}/{repository.name}"
 
     def pull_requests(self, since: float = 0) -> Iterator[Item]:

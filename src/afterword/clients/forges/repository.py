@@ -58,8 +58,12 @@ def named_repository(kind: str, url: str) -> Repository | None:
         if "_git" not in path[:-1]:
             return None
         before, name = path[: path.index("_git")], path[path.index("_git") + 1]
-        # An address may leave out a project that has its repository's name.
-        is_short = len(before) == (1 if parts.hostname == "dev.azure.com" else 0)
+        # An address may leave out a project that has its repository's name. Then only the
+        # organisation or collection comes before it, on a server perhaps under the usual `/tfs`.
+        is_under_tfs = parts.hostname != "dev.azure.com" and [s.lower() for s in before[:1]] == [
+            "tfs"
+        ]
+        is_short = len(before) - is_under_tfs <= 1
         path = [*before, *[name] * is_short, name]
     if len(path) < 2:
         return None

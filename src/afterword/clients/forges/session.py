@@ -25,7 +25,8 @@ REST_SECONDS = 60.0  # what GitHub asks for after a rate limit that names no tim
 class Session:
     """`scheme` is the word before the token. A `deadline`, once set, bounds all calls together.
 
-    After the first few writes, each is followed by `write_gap` seconds of quiet.
+    After the first few writes, each is followed by `write_gap` seconds of quiet. A write beyond
+    `writes_an_hour`, if that is set, is refused here.
     """
 
     def __init__(
@@ -37,7 +38,8 @@ class Session:
     ) -> None:
         self.deadline: Deadline | None = None
         self.write_gap = 0.0
-        self._writes = 0
+        self.writes_an_hour = 0
+        self._writes: list[float] = []
         self._repository = repository
         self._token_variables = token_variables
         self._scheme = scheme
@@ -88,6 +90,8 @@ class Session:
         deadline = self._deadline()
         if self._quiet.left() > deadline.left():
             raise self._limited()
+        if method != "GET":
+            self._require_room_to_write()
         time.sleep(self._quiet.left())
         secret = self.basic if self._scheme == "Basic" else self._token[0]
         headers = {"Authorization": f"{self._scheme} {secret}", **options.pop("headers", {})}
@@ -95,12 +99,19 @@ class Session:
         options.setdefault("repeatable", method != "POST")
         options["rest"] = REST_SECONDS
         response = http.request(self._client, method, url, deadline, headers=headers, **options)
-        self._writes += method != "GET"
-        gap = self.write_gap * (method != "GET" and self._writes > UNPACED_WRITES)
+        self._writes += [time.monotonic()] * (method != "GET")
+        gap = self.write_gap * (method != "GET" and len(self._writes) > UNPACED_WRITES)
         self._quiet = Deadline(http.asked_wait(response) or gap)
         if response.status_code not in (200, 201):
             raise self._failure(response)
         return response
+
+    def _require_room_to_write(self) -> None:
+        most = self.writes_an_hour
+        wait = self._writes[-most] + 3600 - time.monotonic() if 0 < most <= len(self._writes) else 0
+        if wait > 0:
+            cause = f"{self._repository.host} limits the writes in an hour, and {most} were made."
+            raise AfterwordError("rate_limited", cause, f"Try again in {wait / 60:.0f} minutes.")
 
     def _read(self, response: httpx2.Response, read: Callable[[Any], T]) -> T:
         try:

@@ -33,7 +33,7 @@ def open_exporter(settings: Settings, needed: Sequence[str] = KINDS) -> "Exporte
     urls = {kind: _url(settings, kind) for kind in KINDS}
     if not any(urls[kind] for kind in needed):
         return None
-    key = (settings[options.SERVICE], *urls.values())
+    key = (settings[options.SERVICE], *urls.values(), os.getenv("AFTERWORD_OTLP_HEADERS", ""))
     with _starting:
         if key not in _exporters:
             from afterword.clients.otlp.exporter import Destination, Exporter
@@ -67,7 +67,9 @@ def _url(settings: Settings, kind: str) -> str:
         raise AfterwordError("bad_settings", cause, remedy)
     if whole := os.environ.get(f"{own}ENDPOINT"):
         return http.base_url(whole, f"{own}ENDPOINT")
-    base = settings[options.ENDPOINT].strip().rstrip("/").removesuffix("/v1/traces")
+    # Claude Code takes the OTEL_ variables from its hooks, so two have a name of ours as well.
+    base = os.environ.get("AFTERWORD_OTLP_ENDPOINT") or settings[options.ENDPOINT]
+    base = base.strip().rstrip("/").removesuffix("/v1/traces")
     return base and http.base_url(base, "The collector's endpoint") + f"/v1/{kind}"
 
 

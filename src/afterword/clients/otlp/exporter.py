@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from afterword import __version__
@@ -24,6 +24,7 @@ try:
     from opentelemetry.sdk.resources import Resource
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
+    from opentelemetry.util.re import parse_env_headers
 except ImportError as error:
     raise missing_extra("telemetry", "Exporting over OTLP") from error
 
@@ -44,6 +45,7 @@ class Destination:
     traces: str
     metrics: str
     logs: str
+    headers: str = field(default="", repr=False)  # as OTEL_EXPORTER_OTLP_HEADERS has them
 
 
 class _WatchedSession(requests.Session):
@@ -93,6 +95,7 @@ class Exporter:
     def __init__(self, to: Destination) -> None:
         resource = Resource.create({names.SERVICE: to.service, names.SERVICE_VERSION: __version__})
         self._sessions: list[_WatchedSession] = []
+        self._headers = dict(parse_env_headers(to.headers, liberal=True)) or None
         traces = TracerProvider(resource=resource, shutdown_on_exit=False)
         if to.traces:
             spans = OTLPSpanExporter(**self._route(to.traces))
@@ -121,12 +124,14 @@ class Exporter:
 
     def _route(self, url: str) -> dict[str, Any]:
         self._sessions.append(_WatchedSession())
-        return {"endpoint": url, "timeout": REQUEST_SECONDS, "session": self._sessions[-1]}
+        connection = {"headers": self._headers, "session": self._sessions[-1]}
+        return {"endpoint": url, "timeout": REQUEST_SECONDS, **connection}
 
     def event(self, name: str, attributes: Mapping[str, Any], *, at: float | None = None) -> None:
         """Queue one log event, under the current span if there is one."""
         nanoseconds = None if at is None else int(at * 1e9)
-        self._logger.emit(event_name=name, attributes=attributes, timestamp=nanoseconds)
+        # Some backends, SigNoz among them, drop the event's name and keep the body.
+        self._logger.emit(event_name=name, body=name, attributes=attributes, timestamp=nanoseconds)
 
     @property
     def trouble(self) -> str:

@@ -37,12 +37,24 @@ jobs:
       - name: Install afterword
         env:
           SOURCE: "@SOURCE@"
-        run: python -m pip install "$SOURCE"
+          # A private source needs one of these: a deploy key for SSH, or a token for HTTPS.
+          SOURCE_KEY: ${{ secrets.AFTERWORD_SOURCE_KEY }}
+          SOURCE_TOKEN: ${{ secrets.AFTERWORD_SOURCE_TOKEN }}
+        run: |
+          if [ -n "$SOURCE_KEY" ]; then
+            (umask 077 && printf '%s\n' "$SOURCE_KEY" > "$RUNNER_TEMP/source_key")
+            export GIT_SSH_COMMAND="ssh -i '$RUNNER_TEMP/source_key' -o StrictHostKeyChecking=accept-new"
+          elif [ -n "$SOURCE_TOKEN" ]; then
+            export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=credential.helper
+            export GIT_CONFIG_VALUE_0="!printf 'username=x-access-token\npassword=%s\n' \"\$SOURCE_TOKEN\"; :"
+          fi
+          python -m pip install "$SOURCE"
       - name: Grade, review and propose
         env:
           AFTERWORD_FORGE: github
           AFTERWORD_FORGE_URL: ${{ github.server_url }}/${{ github.repository }}
           # With a token of your own, the pull requests start your other workflows as usual.
+          # A pool in another repository needs one, since github.token reaches only this one.
           AFTERWORD_FORGE_TOKEN: ${{ secrets.AFTERWORD_FORGE_TOKEN || github.token }}
           # Signals come from a committed .signals/ folder, and from each of these that is set.
           AFTERWORD_SHARE_GIT: ${{ vars.AFTERWORD_SHARE_GIT }}
