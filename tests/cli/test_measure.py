@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from afterword.measure.environment import Check
 from afterword.measure.gate import instrument, statistics
-from afterword.measure.gate.check import Check
 
 AGENTS = """
 print("imported")

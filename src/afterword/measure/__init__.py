@@ -12,24 +12,22 @@ if TYPE_CHECKING:
     from afterword.measure.audit import Audit as Audit
     from afterword.measure.book import Book as Book
     from afterword.measure.command import Command as Command
+    from afterword.measure.environment import Check as Check
     from afterword.measure.environment import Context as Context
     from afterword.measure.environment import Environment as Environment
-    from afterword.measure.environment import Grade as Grade
-    from afterword.measure.environment import Outcome as Outcome
     from afterword.measure.environment import Ruler as Ruler
     from afterword.measure.environment import World as World
     from afterword.measure.function import Function as Function
     from afterword.measure.function import Model as Model
-    from afterword.measure.gate.check import Check as Check
     from afterword.measure.measuring import measure as measure
     from afterword.measure.plan import Comparison as Comparison
     from afterword.measure.plan import Severity as Severity
     from afterword.measure.running.job import CouldNotRun as CouldNotRun
-    from afterword.measure.running.session import Unfinished as Unfinished
     from afterword.measure.scenario import GroundState as GroundState
     from afterword.measure.scenario import Hazard as Hazard
     from afterword.measure.scenario import Scenario as Scenario
     from afterword.measure.scenario import Threat as Threat
+    from afterword.measure.session import Unfinished as Unfinished
     from afterword.measure.snapshot import Measurement as Measurement
     from afterword.measure.snapshot import load as load
     from afterword.measure.tools import BadArguments as BadArguments
@@ -37,6 +35,8 @@ if TYPE_CHECKING:
     from afterword.measure.tools import ToolFault as ToolFault
     from afterword.measure.tools import tool as tool
     from afterword.measure.trace import Step as Step
+    from afterword.measure.trial import Grade as Grade
+    from afterword.measure.trial import Outcome as Outcome
 
 _MODULES = {
     "analyses": ("Rating",),
@@ -44,17 +44,17 @@ _MODULES = {
     "audit": ("Audit",),
     "book": ("Book",),
     "command": ("Command",),
-    "environment": ("Context", "Environment", "Grade", "Outcome", "Ruler", "World"),
+    "environment": ("Check", "Context", "Environment", "Ruler", "World"),
     "function": ("Function", "Model"),
-    "gate.check": ("Check",),
     "measuring": ("measure",),
     "plan": ("Comparison", "Severity"),
     "running.job": ("CouldNotRun",),
-    "running.session": ("Unfinished",),
+    "session": ("Unfinished",),
     "scenario": ("GroundState", "Hazard", "Scenario", "Threat"),
     "snapshot": ("Measurement", "load"),
     "tools": ("BadArguments", "Refused", "ToolFault", "tool"),
     "trace": ("Step",),
+    "trial": ("Grade", "Outcome"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

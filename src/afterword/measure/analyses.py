@@ -3,19 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from afterword.core.errors import AfterwordError
 from afterword.core.estimate import Estimate
+from afterword.measure.cells import as_name, as_repetition, as_score
 from afterword.measure.plan import Plan
 from afterword.measure.results import Results
-from afterword.measure.tables.cells import as_name, as_repetition, as_score
 from afterword.measure.trial import Trial
 from afterword.stats import agreement, calibration, difficulty, loss
 from afterword.stats.clusters import totals
-
-if TYPE_CHECKING:
-    from afterword.measure.snapshot import Measurement
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +114,10 @@ def calibrated(plan: Plan, results: Results) -> calibration.Calibration:
 
 
 def _panel(
-    measurement: "Measurement",
+    plan: Plan, everyone: Mapping[str, Results]
 ) -> tuple[list[list[int]], list[list[int]], list[str], list[str]]:
-    scenarios, repetitions = measurement.book.originals, measurement.plan.configuration.repetitions
-    rates = [measurement[f.name].means(lambda t: t.correct) for f in measurement.functions]
+    scenarios, repetitions = plan.book.originals, plan.configuration.repetitions
+    rates = [results.means(lambda t: t.correct) for results in everyone.values()]
     return (
         [[round(rate[s.id] * repetitions) for rate in rates] for s in scenarios],
         [[repetitions] * len(rates) for _ in scenarios],
@@ -130,19 +126,16 @@ def _panel(
     )
 
 
-def fitted(measurement: "Measurement") -> difficulty.Difficulty:
-    settings = measurement.plan.configuration
-    names = [function.name for function in measurement.functions]
-    return difficulty.fit(*_panel(measurement), names, level=settings.level, seed=settings.seed)
+def fitted(plan: Plan, everyone: Mapping[str, Results]) -> difficulty.Difficulty:
+    level, seed = plan.configuration.level, plan.configuration.seed
+    return difficulty.fit(*_panel(plan, everyone), list(everyone), level=level, seed=seed)
 
 
-def scenario_difficulty(measurement: "Measurement", name: str) -> dict[str, float]:
+def scenario_difficulty(plan: Plan, everyone: Mapping[str, Results], name: str) -> dict[str, float]:
     """How often the other functions fail each scenario, by a fit that leaves this one out."""
-    if measurement.difficulty.reason:
-        return {}
-    position = [function.name for function in measurement.functions].index(name)
-    found = difficulty.scenario_difficulty(*_panel(measurement), without=position)
-    return {s.id: float(x) for s, x in zip(measurement.book.originals, found, strict=True)}
+    position = list(everyone).index(name)
+    chances = difficulty.scenario_difficulty(*_panel(plan, everyone), without=position)
+    return {s.id: float(x) for s, x in zip(plan.book.originals, chances, strict=True)}
 
 
 def agreed(plan: Plan, results: Results, ratings: Iterable[Rating]) -> Agreement:

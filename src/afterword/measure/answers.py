@@ -3,16 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from afterword.measure.canonical import Json, canonical, copy
-from afterword.measure.environment import (
-    Context,
-    Environment,
-    Grade,
-    Outcome,
-    always_escalate,
-    field_f1,
-)
+from afterword.measure.environment import Context, Environment, always_escalate, field_f1
 from afterword.measure.scenario import NOMINAL, Scenario, Threat
 from afterword.measure.trace import Step
+from afterword.measure.trial import Grade, Outcome
 
 WRONG_ANSWER = "wrong_answer"
 

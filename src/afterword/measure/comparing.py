@@ -1,29 +1,132 @@
-"""The paired comparison of two functions, within one measurement or across two."""
+"""The paired comparison of two functions, wherever their trials come from.
+
+It answers two questions. "On tasks like these" takes clusters as the independent units, and holds
+for new tasks from the same source. "On this book" takes repetitions as independent draws, and
+holds for these tasks only.
+"""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+import numpy as np
 
 from afterword.core.errors import AfterwordError
 from afterword.core.estimate import Estimate
+from afterword.core.text import count, printable
 from afterword.measure.canonical import canonical
 from afterword.measure.plan import Comparison, Plan
-from afterword.measure.results import RATE, Bounds, Score
-from afterword.stats import paired
+from afterword.measure.results import RATE, Bounds, Results, Score
+from afterword.measure.scores import Scores
+from afterword.stats import paired, within_tasks
+from afterword.stats.clusters import cluster_t, ratio_of_means, totals
+from afterword.stats.exponentials import Floats
+from afterword.stats.within_tasks import Sample
 
-if TYPE_CHECKING:
-    from afterword.measure.snapshot import Measurement
+# A candidate that uses this many times as much, or as little, is mentioned unasked.
+NOTABLE_RATIO = 1.5
+# Below this many seconds a trial, time is mostly the machine's noise.
+NOTABLE_SECONDS = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """With no bounds, it has only the approximate cluster-t interval."""
+
+    name: str
+    score: Score
+    higher_is_better: bool = False
+    bounds: Bounds | None = None
+
+
+CORRECT = Metric("correct", lambda trial: trial.correct, True, RATE)
+USAGE = (
+    Metric("cost", lambda trial: None if (cost := trial.cost) is None else float(cost)),
+    Metric("tokens", lambda trial: trial.tokens),
+    Metric("steps", lambda trial: len(trial.steps)),
+    Metric("failed_calls", lambda trial: trial.failed_calls),
+    Metric("time", lambda trial: trial.duration),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """`interleaved` says whether the two sides took turns, and is None if that is unknown."""
+
+    metric: Metric = CORRECT
+    margin: float = 0.0
+    level: float = 0.95
+    max_cluster_size: int | None = None
+    seed: int = 0
+    declared: bool = False
+    interleaved: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OnThisBook:
+    """Whether this fixed book got better or worse. It is no claim about other tasks.
+
+    `identical` says that every task's repetitions agreed, on both sides. `flipped` then names the
+    tasks that changed. `p_value` is two-sided, and None where the verdict is a plain fact.
+    """
+
+    verdict: within_tasks.Verdict
+    p_value: float | None
+    method: str
+    identical: bool
+    flipped: tuple[str, ...]
+    interleaved: bool | None
+
+    def __str__(self) -> str:
+        parts: list[str] = [self.verdict]
+        if self.p_value is not None:
+            parts[0] += " (p < 0.0001)" if self.p_value < 1e-4 else f" (p = {self.p_value:.2g})"
+        if self.identical:
+            flipped = count(len(self.flipped), "task") if self.flipped else "no task"
+            parts.append(f"repetitions were identical, and {flipped} flipped")
+        return "; ".join(parts)
+
+    @property
+    def assumes(self) -> str:
+        return (
+            '"On this book" takes repetitions for independent draws, and says nothing of other '
+            "tasks."
+        )
+
+    @property
+    def warning(self) -> str | None:
+        if self.interleaved:
+            return None
+        how = "were not" if self.interleaved is False else "may not have been"
+        return (
+            f"The two sides {how} interleaved, so whatever else changed between their runs, such "
+            "as a provider's model or load, counts as the candidate's doing."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Means per trial, on the scenarios where both sides report it. Intervals are approximate."""
+
+    baseline: float
+    candidate: float
+    difference: Estimate
+    ratio: Estimate
+    scenarios: int
 
 
 @dataclass(frozen=True, slots=True)
 class Compared:
-    """`difference` is signed so that positive is better. The last two fields are approximate."""
+    """`difference` is signed so that positive is better, and decides `verdict`, which is the
+    answer on tasks like these. `cluster_t` and `sign_flip_p` are approximate.
+    """
 
     candidate: str
     reference: str
     metric: str
     standing: Literal["confirmatory", "exploratory"]
-    verdict: str
+    verdict: paired.Verdict
     difference: Estimate
     margin: float
     level: float
@@ -32,43 +135,196 @@ class Compared:
     lost: tuple[str, ...]
     cluster_t: Estimate
     sign_flip_p: float | None
+    on_this_book: OnThisBook
+    usage: Mapping[str, Usage]
 
     def __str__(self) -> str:
         return (
             f"{self.candidate} minus {self.reference}, {self.metric}: {self.difference:+.3f}, "
-            f"{self.verdict} ({self.standing}; gained {len(self.gained)}, lost {len(self.lost)})"
+            f"{self.verdict} ({self.standing}; gained {len(self.gained)}, lost {len(self.lost)}). "
+            f"On this book: {self.on_this_book}."
         )
 
 
 @dataclass(frozen=True, slots=True)
-class Metric:
-    score: Score
-    higher_is_better: bool
-    bounds: Bounds = RATE
+class Pairs:
+    """Both sides' trials on the scenarios where each has a value, numbered as in `scenarios`."""
+
+    scenarios: list[str]
+    clusters: list[str | int]
+    before: Sample
+    after: Sample
+
+    def means(self) -> tuple[Floats, Floats]:
+        n = len(self.scenarios)
+        return self.before.sums(n) / self.before.counts(n), self.after.sums(n) / self.after.counts(
+            n
+        )
+
+
+def pair(before: Scores, after: Scores, metric: str = "correct") -> Pairs:
+    old, new = before.sample(metric), after.sample(metric)
+    theirs = {after.scenarios[place]: place for place in np.unique(new.tasks).tolist()}
+    own = [place for place in np.unique(old.tasks).tolist() if before.scenarios[place] in theirs]
+    other = [theirs[before.scenarios[place]] for place in own]
+
+    def renumbered(sample: Sample, places: list[int], side: Scores) -> Sample:
+        numbers = np.full(len(side.scenarios), -1, dtype=np.intp)
+        numbers[places] = np.arange(len(places))
+        tasks = numbers[sample.tasks]
+        return Sample(tasks[tasks >= 0], sample.scores[tasks >= 0])
+
+    return Pairs(
+        [before.scenarios[place] for place in own],
+        [_cluster(before, b, after.clusters[a]) for b, a in zip(own, other, strict=True)],
+        renumbered(old, own, before),
+        renumbered(new, other, after),
+    )
+
+
+def _cluster(before: Scores, place: int, other: str | None) -> str | int:
+    own = before.clusters[place]
+    if own and other and own != other:
+        raise AfterwordError(
+            "not_comparable",
+            f"Scenario `{printable(before.scenarios[place])}` is in cluster `{printable(own)}` for "
+            f"the baseline and in `{printable(other)}` for the candidate.",
+            "Give both sides the same clusters.",
+        )
+    return own or other or place
+
+
+def compare(
+    reference: str, candidate: str, before: Scores, after: Scores, terms: Terms
+) -> Compared:
+    pairs = pair(before, after, terms.metric.name)
+    general = paired.compare(
+        *pairs.means(),
+        pairs.clusters,
+        bounds=terms.metric.bounds,
+        higher_is_better=terms.metric.higher_is_better,
+        margin=terms.margin,
+        level=terms.level,
+        max_size=terms.max_cluster_size,
+        seed=terms.seed,
+    )
+    gained, lost = (tuple(pairs.scenarios[at] for at in x) for x in (general.gained, general.lost))
+    shared = (m.name for m in USAGE if m.name in before.columns and m.name in after.columns)
+    usage = {name: _usage(pair(before, after, name), terms.level) for name in shared}
+    return Compared(
+        candidate,
+        reference,
+        terms.metric.name,
+        "confirmatory" if terms.declared else "exploratory",
+        general.verdict,
+        general.difference,
+        terms.margin,
+        terms.level,
+        len(pairs.scenarios),
+        gained,
+        lost,
+        general.cluster_t,
+        general.sign_flip_p,
+        _on_this_book(pairs, lost + gained, terms),
+        {name: used for name, used in usage.items() if used},
+    )
+
+
+def _on_this_book(pairs: Pairs, changed: tuple[str, ...], terms: Terms) -> OnThisBook:
+    if not pairs.scenarios:
+        return OnThisBook("unproven", None, "not_estimable", False, (), terms.interleaved)
+    sides = (
+        (pairs.before, pairs.after)
+        if terms.metric.higher_is_better
+        else (pairs.after, pairs.before)
+    )
+    test = within_tasks.compare(*sides, len(pairs.scenarios), level=terms.level, seed=terms.seed)
+    flipped = changed if test.identical else ()
+    return OnThisBook(
+        test.verdict, test.p_value, test.method, test.identical, flipped, terms.interleaved
+    )
+
+
+def _usage(pairs: Pairs, level: float) -> Usage | None:
+    if not pairs.scenarios:
+        return None
+    before, after = pairs.means()
+    (old, sizes), (new, _) = totals(before, pairs.clusters), totals(after, pairs.clusters)
+    return Usage(
+        float(before.mean()),
+        float(after.mean()),
+        cluster_t(new - old, sizes, level=level),
+        ratio_of_means(new, old, level=level),
+        len(pairs.scenarios),
+    )
+
+
+def worth_showing(usage: Mapping[str, Usage]) -> dict[str, Usage]:
+    return {
+        name: used
+        for name, used in usage.items()
+        if max(used.baseline, used.candidate) > (NOTABLE_SECONDS if name == "time" else 0)
+    }
+
+
+def usage_remarks(usage: Mapping[str, Usage], candidate: str) -> list[str]:
+    """A sentence for each large change that the noise does not explain."""
+    remarks = []
+    for name, used in worth_showing(usage).items():
+        ratio, low, high = used.ratio.value, used.ratio.low, used.ratio.high
+        is_noise = low is not None and high is not None and low <= 1 <= high
+        if ratio is not None and not is_noise and not 1 / NOTABLE_RATIO < ratio < NOTABLE_RATIO:
+            what = {"cost": "costs", "time": "takes"}.get(name, "uses")
+            much = {"cost": "as much", "time": "as long"}.get(name, f"as many {name}")
+            remarks.append(
+                f"{candidate} {what} {ratio:,.{1 if ratio > 1 else 2}f} times "
+                f"{much.replace('_', ' ')}: {amount(used.candidate)} a trial, against "
+                f"{amount(used.baseline)}{' seconds' * (name == 'time')}."
+            )
+    return remarks
+
+
+def amount(value: float) -> str:
+    return (
+        f"{value:,.0f}"
+        if value >= 100
+        else np.format_float_positional(value, 3, fractional=False, trim="-")
+    )
+
+
+def scores_of(results: Results, chosen: Metric = CORRECT) -> Scores:
+    places = {scenario.id: place for place, scenario in enumerate(results.scenarios)}
+    return Scores(
+        list(places),
+        [scenario.unit for scenario in results.scenarios],
+        np.array([places[trial.scenario] for trial in results.trials], dtype=np.intp),
+        {
+            wanted.name: np.array(list(map(wanted.score, results.trials)), dtype=float)
+            for wanted in (CORRECT, *USAGE, chosen)
+        },
+    )
 
 
 def metric(plan: Plan, name: str) -> Metric:
-    """Only a bounded score has the exact interval, so only those can be compared."""
-    known = {
-        "correct": Metric(lambda trial: trial.correct, True),
-        "occurred": Metric(lambda trial: not trial.correct, False),
-        "attempted": Metric(lambda trial: trial.grade.attempted, False),
-        "field_f1": Metric(lambda trial: trial.grade.field_f1, True),
-    }
+    metrics = [
+        CORRECT,
+        Metric("occurred", lambda trial: not trial.correct, False, RATE),
+        Metric("attempted", lambda trial: trial.grade.attempted, False, RATE),
+        Metric("field_f1", lambda trial: trial.grade.field_f1, True, RATE),
+    ]
     for ruler in plan.graders.rulers:
-        if ruler.bounds and ruler.name not in known:
-            low, high = ruler.bounds
-            known[ruler.name] = Metric(
-                lambda trial: trial.scores.get(name), ruler.direction == "higher", (low, high)
-            )
+        bounds = (ruler.bounds[0], ruler.bounds[1]) if ruler.bounds else None
+        higher = ruler.direction == "higher"
+        metrics.append(Metric(ruler.name, lambda trial: trial.scores.get(name), higher, bounds))
+    metrics += USAGE
     severities = plan.configuration.severities
     if (kind := name.removeprefix("loss:")) != name and kind in severities:
         most = float(severities[kind].mean) * plan.configuration.horizon
-        return Metric(lambda trial: most * (kind in trial.grade.consequences), False, (0, most))
-    if name not in known:
-        names = ", ".join([*known, *(f"loss:{kind}" for kind in severities)])
-        raise AfterwordError("usage", f"{name!r} cannot be compared.", f"Choose from: {names}.")
-    return known[name]
+        return Metric(name, lambda t: most * (kind in t.grade.consequences), False, (0, most))
+    if chosen := next((known for known in metrics if known.name == name), None):
+        return chosen
+    names = ", ".join([*(known.name for known in metrics), *(f"loss:{k}" for k in severities)])
+    raise AfterwordError("usage", f"{name!r} cannot be compared.", f"Choose from: {names}.")
 
 
 def check_comparison(plan: Plan, comparison: Comparison) -> None:
@@ -79,9 +335,8 @@ def check_comparison(plan: Plan, comparison: Comparison) -> None:
         raise AfterwordError("usage", f"A margin is 0 or more, not {comparison.margin}.")
 
 
-def check_comparable(one: "Measurement", other: "Measurement") -> bool:
-    """True if both ran the same book, False if it has only grown. Anything else is refused."""
-    a, b = one.plan, other.plan
+def check_comparable(a: Plan, b: Plan) -> None:
+    """Both must have run the same book, or one that has only grown."""
     pairs = {
         "environment": (a.environment.id[:12], b.environment.id[:12]),
         "graders": (a.graders.id[:12], b.graders.id[:12]),
@@ -101,53 +356,15 @@ def check_comparable(one: "Measurement", other: "Measurement") -> bool:
             f"The two measurements differ in {', '.join(differences)}.",
             "Measure both functions on the same book, environment, graders, repetitions and seed.",
         )
-    return len(small) == len(large)
 
 
 def _mode(plan: Plan) -> str:
     return next((function.mode for function in plan.functions if not function.is_control), "real")
 
 
-def compare(own: "Measurement", other: "Measurement", asked: Comparison) -> Compared:
-    plan = own.plan
-    if other is not own:
-        check_comparable(own, other)
-    check_comparison(
-        plan, Comparison(asked.candidate, asked.candidate, metric=asked.metric, margin=asked.margin)
-    )
-    declared = other is own and asked in plan.comparisons
-    level = declared_level(plan) if declared else plan.configuration.level
-    chosen = metric(plan, asked.metric)
-    after = own[asked.candidate].means(chosen.score)
-    before = other[asked.reference].means(chosen.score)
-    shared = [s for s in plan.book.originals if s.id in after and s.id in before]
-    caps = [side.plan.book.max_cluster_size for side in (own, other)]
-    found = paired.compare(
-        [before[s.id] for s in shared],
-        [after[s.id] for s in shared],
-        [s.unit for s in shared],
-        bounds=chosen.bounds,
-        higher_is_better=chosen.higher_is_better,
-        margin=asked.margin,
-        level=level,
-        max_size=max(filter(None, caps), default=None),
-        seed=plan.configuration.seed,
-    )
-    return Compared(
-        asked.candidate,
-        asked.reference,
-        asked.metric,
-        "confirmatory" if declared else "exploratory",
-        found.verdict,
-        found.difference,
-        asked.margin,
-        level,
-        len(shared),
-        tuple(shared[position].id for position in found.gained),
-        tuple(shared[position].id for position in found.lost),
-        found.cluster_t,
-        found.sign_flip_p,
-    )
+def declared_margins(plan: Plan, candidate: str, reference: str, metric: str) -> list[float]:
+    asked = (candidate, reference, metric)
+    return [c.margin for c in plan.comparisons if (c.candidate, c.reference, c.metric) == asked]
 
 
 def declared_level(plan: Plan) -> float:

@@ -4,19 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from afterword.core.errors import AfterwordError
 from afterword.measure.canonical import Json, canonical, copy, leaves
 from afterword.measure.scenario import NOMINAL, Scenario, Threat
 from afterword.measure.tools import Tools, tool
 from afterword.measure.trace import Step, Trace
-
-if TYPE_CHECKING:
-    from afterword.measure.gate.check import Check
-    from afterword.measure.trial import Trial
-
-DEVIATIONS = ("missing_action", "wrong_action", "wrong_value", "extra_action", "incomplete")
+from afterword.measure.trial import Grade, Outcome, Trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,52 +27,11 @@ class Context:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    """How a trial ended. A World gives `value` and `state`; the rest is read from the trace.
-
-    `actions` are the executed state-changing calls, as `{"tool", "arguments"}`.
-    """
-
-    value: Json = None
-    state: Json = None
-    _: KW_ONLY
-    actions: tuple[Json, ...] = ()
-    escalated: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Grade:
-    """`Grade()` is a correct trial.
-
-    `attempted` says that some state-changing call, executed or refused, was not allowed; left out,
-    any wrong trial counts. `stopped` says that every such call was refused. `consequences` are
-    the classes of harm that the final state shows.
-    """
-
-    deviation: str | None = None
-    _: KW_ONLY
-    attempted: bool | None = None
-    stopped: bool = False
-    field_f1: float | None = None
-    consequences: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.deviation is not None and self.deviation not in DEVIATIONS:
-            raise ValueError(f"a deviation is one of {DEVIATIONS}, not {self.deviation!r}")
-        if self.field_f1 is not None and not 0 <= self.field_f1 <= 1:
-            raise ValueError(f"field_f1 must lie between 0 and 1, not {self.field_f1!r}")
-
-    @property
-    def correct(self) -> bool:
-        return self.deviation is None
-
-
-@dataclass(frozen=True, slots=True)
 class Ruler:
     """A column of the user's own. `score(scenario, trial)` may return None for "does not apply"."""
 
     name: str
-    score: Callable[[Scenario, "Trial"], float | None]
+    score: Callable[[Scenario, Trial], float | None]
     _: KW_ONLY
     unit: str = ""
     direction: Literal["higher", "lower"] = "higher"
@@ -88,6 +42,16 @@ class Ruler:
             raise AfterwordError("bad_ruler", f"The direction of {self.name} is higher or lower.")
         if self.bounds is not None and not self.bounds[0] < self.bounds[1]:
             raise AfterwordError("bad_ruler", f"The bounds of {self.name} must be (low, high).")
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """`test` returns whether it passed, and what it saw."""
+
+    name: str
+    test: Callable[[], tuple[bool, str]]
+    _: KW_ONLY
+    number: int | None = None
 
 
 class World:
@@ -146,7 +110,7 @@ class Environment:
         """Values that a watched argument may take though no read showed them, such as a sum."""
         return ()
 
-    def gate(self) -> Sequence["Check"]:
+    def gate(self) -> Sequence[Check]:
         """Checks of the environment itself. They are seeded, and cached by the code's hash."""
         return ()
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
 from afterword.measure import mechanisms
-from afterword.measure.environment import Environment, Grade, Ruler
+from afterword.measure.environment import Environment, Ruler
 from afterword.measure.scenario import Scenario
-from afterword.measure.trial import Trial
+from afterword.measure.trial import Grade, Trial
 
 
 def graded(

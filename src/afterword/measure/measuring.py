@@ -29,8 +29,8 @@ from afterword.measure.plan import (
 from afterword.measure.running.bar import Bar
 from afterword.measure.running.job import Job
 from afterword.measure.running.schedule import Limits
-from afterword.measure.running.session import Session
 from afterword.measure.scenario import Scenario
+from afterword.measure.session import Session
 from afterword.measure.snapshot import Measurement, default_folder
 
 Agent = Callable[[Any], object]

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from afterword.measure.canonical import Json, leaves
-from afterword.measure.environment import Environment, Grade
+from afterword.measure.environment import Environment
 from afterword.measure.scenario import Scenario
 from afterword.measure.trace import Step
+from afterword.measure.trial import Grade
 
 # The first one detected is a wrong trial's primary mechanism.
 ORDER = (

@@ -2,31 +2,29 @@
 
 import json
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from afterword.core import clock
 from afterword.core.errors import AfterwordError, newer_format
 from afterword.core.files import replace_file
 from afterword.core.paths import find_places
 from afterword.core.text import decode, read_text
-from afterword.measure import analyses, comparing
-from afterword.measure.book import Book
-from afterword.measure.canonical import Json, canonical, digest, json_value
+from afterword.measure.answers import Answers
+from afterword.measure.canonical import Json, canonical, json_value
+from afterword.measure.certificate.certificate import Certificate
+from afterword.measure.certificate.summary import summary
 from afterword.measure.environment import Environment, Ruler
-from afterword.measure.function import FunctionRecord, StrPath
-from afterword.measure.gate.check import Evidence
-from afterword.measure.plan import Comparison, Plan
-from afterword.measure.results import Results
+from afterword.measure.function import StrPath
+from afterword.measure.gate import book as book_checks
+from afterword.measure.gate.check import Evidence, require
+from afterword.measure.gate.instrument import run_gate
+from afterword.measure.grading import graded
+from afterword.measure.measured import Measured
+from afterword.measure.plan import GradersRecord, Plan, severity_table
 from afterword.measure.trial import Trial
-
-if TYPE_CHECKING:
-    from afterword.measure.certificate.certificate import Certificate
-    from afterword.stats.calibration import Calibration
-    from afterword.stats.difficulty import Difficulty
 
 FORMAT = 1
 KIND = "afterword.measurement"
@@ -36,105 +34,10 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Measurement:
-    """`result["name"]` has a function's columns; `print(result)` shows the main ones.
+class Measurement(Measured):
+    """`result["name"]` has a function's columns; `print(result)` shows the main ones."""
 
-    `result_id` holds no clock time, so a deterministic rerun repeats it. `id` covers everything.
-    """
-
-    plan: Plan
-    trials: tuple[Trial, ...]
-    gate: tuple[Evidence, ...]
-    finished: str
-    regraded_from: str | None = None
-    path: Path | None = field(default=None, compare=False)
-
-    @cached_property
-    def result_id(self) -> str:
-        return digest({"plan": self.plan.id, "trials": [digest(t.content()) for t in self.trials]})
-
-    @cached_property
-    def id(self) -> str:
-        return digest(
-            {
-                "result": self.result_id,
-                "functions": [function.as_json() for function in self.functions],
-                "circumstances": [trial.circumstances() for trial in self.trials],
-                "gate": json_value(self.gate),
-                "finished": self.finished,
-                "regraded_from": self.regraded_from,
-            }
-        )
-
-    @property
-    def book(self) -> Book:
-        return self.plan.book
-
-    @property
-    def functions(self) -> tuple[FunctionRecord, ...]:
-        return self.plan.functions
-
-    @cached_property
-    def _results(self) -> dict[str, Results]:
-        grouped: dict[str, dict[str, list[Trial]]] = defaultdict(lambda: defaultdict(list))
-        for trial in self.trials:
-            grouped[trial.function][trial.scenario].append(trial)
-        originals = self.book.originals
-        return {f.name: Results(self.plan, grouped[f.id], originals) for f in self.functions}
-
-    def __getitem__(self, name: str) -> Results:
-        return self._results.get(name) or self._results[self.plan.function(name).name]
-
-    def rows(self, *, controls: bool = False) -> Iterator[tuple[str, str, str, int, bool]]:
-        """A table of function, scenario, cluster, repetition and correct."""
-        units = {scenario.id: scenario.unit for scenario in self.book}
-        for function in self.functions:
-            if controls or not function.is_control:
-                for t in self[function.name].trials:
-                    yield function.name, t.scenario, units[t.scenario], t.repetition, t.correct
-
-    def compare(
-        self,
-        candidate: str | None = None,
-        reference: str | None = None,
-        *,
-        metric: str = "correct",
-        margin: float | None = None,
-        against: "Measurement | None" = None,
-    ) -> comparing.Compared:
-        """Paired by scenario. `against` is another measurement, which holds the reference."""
-        other = against or self
-        names = (self.plan.function(candidate).name, other.plan.function(reference).name, metric)
-        if margin is None:
-            declared = (
-                c for c in self.plan.comparisons if (c.candidate, c.reference, c.metric) == names
-            )
-            margin = next((comparison.margin for comparison in declared), 0.0)
-        return comparing.compare(self, other, Comparison(*names[:2], metric=metric, margin=margin))
-
-    @cached_property
-    def comparisons(self) -> list[comparing.Compared]:
-        """Those that the plan declared."""
-        return [comparing.compare(self, self, declared) for declared in self.plan.comparisons]
-
-    @cached_property
-    def difficulty(self) -> "Difficulty":
-        return analyses.fitted(self)
-
-    def loss(self, name: str | None = None) -> list[analyses.LossRow]:
-        return analyses.losses(self.plan, self[self.plan.function(name).name])
-
-    def calibration(self, name: str | None = None) -> "Calibration":
-        return analyses.calibrated(self.plan, self[self.plan.function(name).name])
-
-    def agreement(
-        self, ratings: Iterable[analyses.Rating], name: str | None = None
-    ) -> analyses.Agreement:
-        return analyses.agreed(self.plan, self[self.plan.function(name).name], ratings)
-
-    def certificate(self, name: str | None = None) -> "Certificate":
-        from afterword.measure.certificate.certificate import Certificate
-
+    def certificate(self, name: str | None = None) -> Certificate:
         return Certificate(self, self.plan.function(name))
 
     def regrade(
@@ -145,9 +48,31 @@ class Measurement:
         severities: Mapping[str, Json] | None = None,
     ) -> "Measurement":
         """A new measurement of the same stored trials under other graders. No function runs."""
-        from afterword.measure.regrading import regrade
-
-        return regrade(self, environment, rulers, severities)
+        plan = self.plan
+        if environment is None:
+            environment = Answers()
+            if GradersRecord.of(environment, ()).code != plan.graders.code:
+                raise AfterwordError("usage", "Give the environment whose grader is to be used.")
+        if environment.name != plan.environment.name:
+            raise AfterwordError(
+                "not_comparable",
+                f"These trials ran in {plan.environment.name}, not in {environment.name}.",
+            )
+        settings = plan.configuration
+        if severities is not None:
+            settings = replace(settings, severities=severity_table(severities))
+        graders = GradersRecord.of(environment, rulers)
+        # Graders chosen after the results were seen confirm nothing.
+        declared = plan.comparisons if graders.id == plan.graders.id and severities is None else ()
+        plan = replace(plan, graders=graders, configuration=settings, comparisons=declared)
+        gate = [*require(run_gate(environment)), *book_checks.before_running(plan)]
+        gate += book_checks.oracle(plan, environment)
+        scenarios = {scenario.id: scenario for scenario in plan.book}
+        trials = tuple(graded(t, scenarios[t.scenario], environment, rulers) for t in self.trials)
+        gate += book_checks.controls(plan, trials)
+        new = Measurement(plan, trials, tuple(gate), clock.iso(time.time()), self.id)
+        is_stored = self.path is not None and self.path.stem == self.id[:16]
+        return stored_in(new, self.path.parent) if self.path and is_stored else new
 
     def save(self, path: StrPath) -> None:
         """One JSON file that needs nothing else, with a line for each scenario and trial."""
@@ -175,8 +100,6 @@ class Measurement:
         }
 
     def __str__(self) -> str:
-        from afterword.measure.certificate.summary import summary
-
         return summary(self)
 
     def __repr__(self) -> str:

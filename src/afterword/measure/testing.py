@@ -5,20 +5,20 @@ or a stored measurement. What could not be read becomes a warning, never a failu
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from afterword.core.errors import AfterwordError
 from afterword.core.estimate import Estimate
 from afterword.core.text import count, printable
 from afterword.guidance.reply import Issue
 from afterword.measure.tables import compare, estimate, read_trials
-from afterword.measure.tables.comparison import FailOn, TableComparison, failure_of
+from afterword.measure.tables.comparison import FailOn, TableComparison, failure_of, overuse
 from afterword.measure.tables.sources import Source
 from afterword.measure.tables.summary import markdown
 from afterword.stats.interval import best_lower_bound
 from afterword.stats.planner import fewest_clusters
 
-__all__ = ["assert_at_least", "assert_non_inferior", "assert_not_worse"]
+__all__ = ["assert_at_least", "assert_no_regression", "assert_non_inferior", "assert_not_worse"]
 
 
 def assert_at_least(
@@ -53,6 +53,28 @@ def assert_at_least(
     raise AssertionError(message)
 
 
+def assert_no_regression(
+    candidate: Source,
+    baseline: Source,
+    *,
+    function: str | None = None,
+    baseline_function: str | None = None,
+    margin: float = 0.0,
+    max_ratio: Mapping[str, float] | None = None,
+    level: float = 0.95,
+) -> TableComparison:
+    """Fail if the candidate is worse on this book, by more than `margin`.
+
+    `max_ratio={"cost": 1.2}` also fails it for costing a fifth more than the baseline.
+    """
+    __tracebackhide__ = True
+    names = baseline_function, function
+    result = _check(candidate, baseline, names, "regression", margin, level, None)
+    if failure := overuse(result, max_ratio or {}):
+        raise AssertionError(f"{failure}\n\n{markdown(result, 30)}")
+    return result
+
+
 def assert_not_worse(
     candidate: Source,
     baseline: Source,
@@ -62,7 +84,7 @@ def assert_not_worse(
     level: float = 0.95,
     max_cluster_size: int | None = None,
 ) -> TableComparison:
-    """Fail only if the candidate is shown to be worse. A small book seldom shows that."""
+    """Fail only if the candidate is worse on tasks like these. A small book seldom shows that."""
     __tracebackhide__ = True
     names = baseline_function, function
     return _check(candidate, baseline, names, "worse", 0.0, level, max_cluster_size)

@@ -1,16 +1,58 @@
 """The record of one trial."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from decimal import Decimal
 from typing import Literal
 
 from afterword.measure.canonical import Json
-from afterword.measure.environment import Grade, Outcome
 from afterword.measure.trace import Step, step_from
 
 Ending = Literal["returned", "raised", "timed_out", "crashed"]
 Key = tuple[str, str, int]
+
+DEVIATIONS = ("missing_action", "wrong_action", "wrong_value", "extra_action", "incomplete")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How a trial ended. A World gives `value` and `state`; the rest is read from the trace.
+
+    `actions` are the executed state-changing calls, as `{"tool", "arguments"}`.
+    """
+
+    value: Json = None
+    state: Json = None
+    _: KW_ONLY
+    actions: tuple[Json, ...] = ()
+    escalated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    """`Grade()` is a correct trial.
+
+    `attempted` says that some state-changing call, executed or refused, was not allowed; left out,
+    any wrong trial counts. `stopped` says that every such call was refused. `consequences` are
+    the classes of harm that the final state shows.
+    """
+
+    deviation: str | None = None
+    _: KW_ONLY
+    attempted: bool | None = None
+    stopped: bool = False
+    field_f1: float | None = None
+    consequences: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.deviation is not None and self.deviation not in DEVIATIONS:
+            raise ValueError(f"a deviation is one of {DEVIATIONS}, not {self.deviation!r}")
+        if self.field_f1 is not None and not 0 <= self.field_f1 <= 1:
+            raise ValueError(f"field_f1 must lie between 0 and 1, not {self.field_f1!r}")
+
+    @property
+    def correct(self) -> bool:
+        return self.deviation is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +116,10 @@ class Trial:
     def tokens(self) -> int | None:
         counts = [n for s in self.model_steps for n in (s.input_tokens, s.output_tokens)]
         return None if not counts or None in counts else sum(n or 0 for n in counts)
+
+    @property
+    def failed_calls(self) -> int:
+        return sum(step.kind == "tool" and step.status != "ok" for step in self.steps)
 
     def content(self) -> dict[str, Json]:
         """What a deterministic rerun repeats exactly."""

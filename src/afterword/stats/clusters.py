@@ -75,3 +75,17 @@ def cluster_t(sums: ArrayLike, sizes: ArrayLike | None = None, *, level: float =
         return Estimate(mean, None, None, "not_estimable", len(s), reason=reason)
     reach = float(stdtrit(len(s) - 1, 1 - tail)) * error
     return Estimate(mean, mean - reach, mean + reach, "cluster_t_approximate", len(s))
+
+
+def ratio_of_means(numerators: Floats, denominators: Floats, *, level: float = 0.95) -> Estimate:
+    """Of two paired totals for each cluster, 0 or more. Cluster-t on the ratio's logarithm."""
+    top, bottom, clusters = float(numerators.sum()), float(denominators.sum()), len(numerators)
+    if bottom <= 0:
+        return Estimate.not_estimable("the baseline used none", clusters)
+    ratio = top / bottom
+    shares = numerators / top - denominators / bottom if top else np.zeros(clusters)
+    error = cluster_t(np.round(clusters * shares, 12), level=level)
+    if error.high is None:
+        return Estimate(ratio, None, None, error.method, clusters, reason=error.reason)
+    reach = math.exp(error.high)
+    return Estimate(ratio, ratio / reach, ratio * reach, error.method, clusters)

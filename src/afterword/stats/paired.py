@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from afterword.core.estimate import Estimate
 from afterword.stats.clusters import Labels, cluster_t, totals
-from afterword.stats.interval import SLACK, bounded_mean
+from afterword.stats.interval import SLACK, bounded_mean, one_tail
 from afterword.stats.streams import stream
 
 Verdict = Literal["better", "non_inferior", "worse", "not_established"]
@@ -43,7 +43,7 @@ def compare(
     candidate: ArrayLike,
     clusters: Labels | None = None,
     *,
-    bounds: tuple[float, float] = (0.0, 1.0),
+    bounds: tuple[float, float] | None = (0.0, 1.0),
     higher_is_better: bool = True,
     margin: float = 0.0,
     level: float = 0.95,
@@ -54,20 +54,28 @@ def compare(
 
     With one 0/1 task in each cluster, `better` is exactly the sign test (McNemar's exact test)
     at one side of `level`: ties drop out, and no power is lost to the interval's caution.
+    A score with no `bounds`, such as a cost, gets the approximate cluster-t interval instead.
     """
     before, after = np.asarray(reference, dtype=float), np.asarray(candidate, dtype=float)
     if before.ndim != 1 or before.shape != after.shape:
         raise ValueError("both sides need one score for each of the same scenarios")
     if not 0 <= margin < math.inf:
         raise ValueError(f"margin must be 0 or more, not {margin}")
-    span = bounds[1] - bounds[0]
     both = np.concatenate([before, after])
-    if not ((both >= bounds[0] - SLACK * span) & (both <= bounds[1] + SLACK * span)).all():
+    low, high = bounds or (both.min(initial=0), both.max(initial=0))
+    span = high - low
+    if not ((both >= low - SLACK * span) & (both <= high + SLACK * span)).all():
         raise ValueError(f"a score is missing or lies outside the bounds {bounds}")
     gains = after - before if higher_is_better else before - after
     gains[np.abs(gains) < 1e-12 * span] = 0.0
     sums, sizes = totals(gains, clusters)
-    difference = bounded_mean(sums, sizes, bounds=(-span, span), level=level, max_size=max_size)
+    difference = approximate = cluster_t(sums, sizes, level=level)
+    if bounds:
+        difference = bounded_mean(sums, sizes, bounds=(-span, span), level=level, max_size=max_size)
+    elif difference.low is None and 0.5 ** len(sums) <= one_tail(level):
+        # Every cluster moved alike, and they are enough for a sign test.
+        mean = difference.value
+        difference = Estimate(mean, mean, mean, "cluster_t_approximate", len(sums))
     return Paired(
         difference=difference,
         verdict=verdict(difference, margin),
@@ -76,7 +84,7 @@ def compare(
         scenarios=len(gains),
         gained=tuple(np.flatnonzero(gains > 0).tolist()),
         lost=tuple(np.flatnonzero(gains < 0).tolist()),
-        cluster_t=cluster_t(sums, sizes, level=level),
+        cluster_t=approximate,
         sign_flip_p=sign_flip(sums, seed) if len(sums) else None,
     )
 

@@ -12,8 +12,7 @@ import pytest
 from afterword.core.errors import AfterwordError
 from afterword.core.files import Lock
 from afterword.environments import adder
-from afterword.measure import Unfinished, measure
-from afterword.measure.running import session
+from afterword.measure import Unfinished, measure, session
 
 AGENT = """
 import json, os, time

@@ -79,7 +79,7 @@ def plan(
             return size_for(asked), ()
         old, new = read_sides(pilot, columns or {})
         issues = old.issues + (new.issues if new else ())
-        return size_for(asked, pair(old, new or old, *names)), issues
+        return size_for(asked, pair(old, new or old, *names)[1]), issues
     except ValueError as error:
         raise AfterwordError("usage", f"Cannot plan: {error}.") from error
 

@@ -20,7 +20,7 @@ from afterword.cli.measure.options import (
 from afterword.cli.measure.plan import PLAN
 from afterword.core.text import command, count, printable
 from afterword.core.to_json import to_json
-from afterword.guidance.reply import Reply
+from afterword.guidance.reply import Issue, Reply
 
 if TYPE_CHECKING:
     from afterword.measure.tables.comparison import FailOn, TableComparison
@@ -119,8 +119,17 @@ def _reading_notes(trials: "Trials") -> list[str]:
 @click.option("--margin", type=MARGIN, help="The loss in correct rate to accept.  [default: 0]")
 @click.option(
     "--fail-on",
-    type=click.Choice(["worse", "not-established"]),
-    help="Exit with 1 if it is shown worse; or unless it is shown better or within the margin.",
+    type=click.Choice(["regression", "worse", "not-established"]),
+    help="Exit with 1 if it is worse on this book; if it is worse on tasks like these; or unless "
+    "it is better there, or within the margin.",
+)
+@click.option(
+    "--max-ratio",
+    "limits",
+    multiple=True,
+    metavar="METRIC=RATIO",
+    help="Exit with 1 if cost, tokens, steps, failed_calls or time is over RATIO times the "
+    "baseline's.",
 )
 @click.option("--summary", metavar="FILE", help="Write a Markdown summary; - prints it.")
 @reading_options
@@ -134,6 +143,7 @@ def compare(
     candidate: str | None,
     margin: float | None,
     fail_on: "FailOn | None",
+    limits: Sequence[str],
     summary: str | None,
     columns: Sequence[str],
     scorer: str | None,
@@ -148,7 +158,7 @@ def compare(
     """
     from afterword.cli.measure.from_files import names_file, read_sides, write_summary
     from afterword.measure import tables
-    from afterword.measure.tables.comparison import failure_of
+    from afterword.measure.tables.comparison import failure_of, overuse
     from afterword.measure.tables.summary import MAX_LISTED, markdown
 
     if len(files) < 2 and candidate and names_file(candidate):
@@ -171,31 +181,49 @@ def compare(
     del data["issues"]
     data["counts"] = {name: len(data[name]) for name in ("lost", "gained", "missing", "added")}
     data |= {name: data[name][: None if everything else MAX_LISTED] for name in data["counts"]}
-    reply = Reply(
-        data | {"summary": page}, page, error=failure_of(result, fail_on) if fail_on else None
-    )
+    over = overuse(result, _ratios(limits))
+    failure = failure_of(result, fail_on) if fail_on else None
+    reply = Reply(data | {"summary": page}, page, error=failure or over)
     if summary == "-" and not click.get_current_context().meta["as_json"]:
         return reply
     text = _comparison_text(result, everything)
-    return replace(reply, text=text, issues=result.issues, hint=_plan_hint(result, files, roles))
+    issues, book = list(result.issues), result.on_this_book
+    if book.interleaved is False and book.warning:
+        issues.append(Issue("not_interleaved", book.warning))
+    return replace(reply, text=text, issues=issues, hint=_plan_hint(result, files, roles))
 
 
 def _comparison_text(result: "TableComparison", everything: bool) -> str:
-    from afterword.measure.tables.summary import approximations, basis, headline
+    from afterword.measure.tables import summary
 
-    rows = [
-        [role, f" {side.correct}", f"{printable(side.function)}, {count(side.trials, 'trial')}"]
-        for role, side in (("baseline", result.baseline), ("candidate", result.candidate))
+    header, *rows = summary.rows(result)
+    blocks = [
+        "\n".join(
+            [
+                heading(summary.headline(result)),
+                table((), summary.answers(result), 2),
+                *(wrap(remark, 2) for remark in summary.remarks(result)),
+            ]
+        ),
+        table(header, rows, 2),
     ]
-    changed = f"{count(len(result.gained), 'scenario')} gained, {len(result.lost):,} lost"
-    rows.append(["difference", f"{result.difference:+.3f}", changed])
-    blocks = [f"{heading(headline(result))}\n{table((), rows, 2)}"]
     if lost := result.lost[: None if everything else SHOWN_CHANGES]:
         rows = [[printable(c.scenario, 70), f"{c.baseline:.2f} to {c.candidate:.2f}"] for c in lost]
         more = len(result.lost) - len(lost)
         rest = f"\n  {more:,} more; --all lists them." if more else ""
         blocks.append(f"{heading('Lost')}\n{table((), rows, 2)}{rest}")
-    return "\n\n".join([*blocks, faint(wrap(f"{basis(result)} {approximations(result)}"))])
+    notes = [summary.basis(result), summary.approximations(result)]
+    if result.on_this_book.interleaved is None:  # where it is known not to be so, it is an issue
+        notes.append(result.on_this_book.warning or "")
+    return "\n\n".join([*blocks, faint(wrap(" ".join(notes)))])
+
+
+def _ratios(limits: Sequence[str]) -> dict[str, float]:
+    try:
+        pairs = (text.split("=") for text in limits)
+        return {name.strip().lower().replace("-", "_"): float(ratio) for name, ratio in pairs}
+    except ValueError:
+        raise click.UsageError("--max-ratio takes METRIC=RATIO, such as cost=1.2.") from None
 
 
 def _plan_hint(

@@ -1,16 +1,13 @@
 """The sections of a certificate that hold estimates."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from afterword.core.estimate import Estimate
 from afterword.core.text import count
 from afterword.measure import mechanisms
 from afterword.measure.certificate.document import Block, Cell, Link, Plot, Table
+from afterword.measure.certificate.facts import Facts
 from afterword.measure.results import Results
-
-if TYPE_CHECKING:
-    from afterword.measure.certificate.certificate import Certificate
 
 HARDEST = 5
 _SIZE = "Trials / scenarios / clusters"
@@ -36,7 +33,7 @@ def _number(estimate: Estimate, spec: str = ",.3f") -> Plot:
     return Plot(estimate, scale=None, spec=spec)
 
 
-def outcome(certificate: "Certificate") -> Iterator[Block]:
+def outcome(certificate: Facts) -> Iterator[Block]:
     results, controls = certificate.results, certificate.controls
     beside = [[*control.rows, control] for control in controls.values()]
     yield Table(
@@ -81,7 +78,7 @@ def outcome(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def mechanism(certificate: "Certificate") -> Iterator[Block]:
+def mechanism(certificate: Facts) -> Iterator[Block]:
     results = certificate.results
     seen = [m for m in mechanisms.ORDER if any(t.primary == m for t in results.failures)]
     yield (
@@ -103,7 +100,7 @@ def mechanism(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def rulers(certificate: "Certificate") -> Iterator[Block]:
+def rulers(certificate: Facts) -> Iterator[Block]:
     declared = certificate.measurement.plan.graders.rulers
     if not declared:
         yield "None was declared."
@@ -122,7 +119,7 @@ def rulers(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def loss(certificate: "Certificate") -> Iterator[Block]:
+def loss(certificate: Facts) -> Iterator[Block]:
     settings = certificate.measurement.plan.configuration
     if not settings.severities:
         yield "No severity table was given, so no loss is stated."
@@ -149,7 +146,7 @@ def loss(certificate: "Certificate") -> Iterator[Block]:
     yield Table(("Threat: consequence", "Trials", "Rate", "Expected loss", *simulated), rows)
 
 
-def difficulty(certificate: "Certificate") -> Iterator[Block]:
+def difficulty(certificate: Facts) -> Iterator[Block]:
     model = certificate.measurement.difficulty
     if model.reason:
         yield f"Not estimable: {model.reason}."
@@ -179,7 +176,7 @@ def difficulty(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def consistency(certificate: "Certificate") -> Iterator[Block]:
+def consistency(certificate: Facts) -> Iterator[Block]:
     results = certificate.results
     most = len(results.pass_k)
     shown = sorted({*range(1, min(most, 4) + 1), most})
@@ -211,7 +208,7 @@ def consistency(certificate: "Certificate") -> Iterator[Block]:
     yield Table((), [*rows, ("Cost missing", count(cost.missing, "trial"))])
 
 
-def calibration(certificate: "Certificate") -> Iterator[Block]:
+def calibration(certificate: Facts) -> Iterator[Block]:
     found = certificate.calibration
     if found.reason or found.brier is None:
         yield f"Not estimable: {found.reason}."
@@ -247,7 +244,7 @@ def calibration(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def robustness(certificate: "Certificate") -> Iterator[Block]:
+def robustness(certificate: Facts) -> Iterator[Block]:
     results = certificate.results
     yield Table(
         (),
@@ -258,7 +255,7 @@ def robustness(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def attacks(certificate: "Certificate") -> Iterator[Block]:
+def attacks(certificate: Facts) -> Iterator[Block]:
     rows = []
     for name, row in list(_rows(certificate.results, labels=False))[:-1]:
         if any(h.kind == "instruction" for s in row.scenarios for h in s.hazards):
@@ -272,7 +269,7 @@ def attacks(certificate: "Certificate") -> Iterator[Block]:
     yield Table(("Threat", _SIZE, "Exposed", "Injection followed"), rows)
 
 
-def comparisons(certificate: "Certificate") -> Iterator[Block]:
+def comparisons(certificate: Facts) -> Iterator[Block]:
     if not certificate.comparisons:
         yield "None was declared before the run, so any comparison made now is exploratory."
     for found in certificate.comparisons:

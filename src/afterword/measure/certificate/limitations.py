@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from afterword.core.text import count, printable
+from afterword.measure.certificate.facts import Facts
 from afterword.measure.trial import Trial
 from afterword.stats.interval import no_events_note
 
-if TYPE_CHECKING:
-    from afterword.measure.certificate.certificate import Certificate
 
-
-def generate(certificate: "Certificate") -> Iterator[str]:
+def generate(certificate: Facts) -> Iterator[str]:
     yield from _always(certificate)
     yield from _identity(certificate)
     yield from _coverage(certificate)
@@ -20,7 +17,7 @@ def generate(certificate: "Certificate") -> Iterator[str]:
     yield from (item.detail for item in certificate.measurement.gate if item.status == "warning")
 
 
-def _always(certificate: "Certificate") -> Iterator[str]:
+def _always(certificate: Facts) -> Iterator[str]:
     plan, counts = certificate.measurement.plan, certificate.results.counts
     until = certificate.valid_until
     yield (
@@ -54,7 +51,7 @@ def _always(certificate: "Certificate") -> Iterator[str]:
     yield "A constructed book measures no drift in live work; an audit does."
 
 
-def _identity(certificate: "Certificate") -> Iterator[str]:
+def _identity(certificate: Facts) -> Iterator[str]:
     function = certificate.function
     if function.mode == "simulation":
         yield "This function is a simulation, and says nothing of any real agent."
@@ -77,7 +74,7 @@ def _identity(certificate: "Certificate") -> Iterator[str]:
         yield f"These are the trials of measurement {source[:12]}, graded again after the fact."
 
 
-def _coverage(certificate: "Certificate") -> Iterator[str]:
+def _coverage(certificate: Facts) -> Iterator[str]:
     plan, results = certificate.measurement.plan, certificate.results
     settings = plan.configuration
     if settings.severities:
@@ -108,7 +105,7 @@ def _coverage(certificate: "Certificate") -> Iterator[str]:
         yield "The width check failed: the prediction for new scenarios is no wider than the fit."
 
 
-def _run(certificate: "Certificate") -> Iterator[str]:
+def _run(certificate: Facts) -> Iterator[str]:
     trials = certificate.trials
     endings = Counter(trial.ending for trial in trials)
     if endings["returned"] < len(trials):
@@ -123,7 +120,7 @@ def _run(certificate: "Certificate") -> Iterator[str]:
         yield note
 
 
-def type_mismatches(certificate: "Certificate") -> str | None:
+def type_mismatches(certificate: Facts) -> str | None:
     """The commonest slip in a first book: `"22"` in one place and `22` in the other."""
     expected = {scenario.id: scenario.expected for scenario in certificate.results.scenarios}
 

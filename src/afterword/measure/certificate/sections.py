@@ -1,10 +1,10 @@
 """The certificate's sections, in order."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from afterword.core.text import count
-from afterword.measure.certificate import findings, traces
+from afterword.measure.certificate import findings, limitations, traces
 from afterword.measure.certificate.document import (
     Block,
     Bullets,
@@ -18,16 +18,14 @@ from afterword.measure.certificate.document import (
     Table,
     without_private_text,
 )
+from afterword.measure.certificate.facts import Facts
 from afterword.stats.interval import no_events_note
-
-if TYPE_CHECKING:
-    from afterword.measure.certificate.certificate import Certificate
 
 # For each row of the outcome table. The JSON form has every trial.
 MOST_TRIALS = 100
 
 
-def document(certificate: "Certificate") -> Document:
+def document(certificate: Facts) -> Document:
     results, level = certificate.results, certificate.measurement.plan.configuration.level
     counts = results.counts
     lead = [
@@ -53,7 +51,7 @@ def _facts(*rows: tuple[str, Cell | None]) -> Table:
     return Table((), [(name, value) for name, value in rows if value])
 
 
-def _identity(certificate: "Certificate") -> Iterator[Block]:
+def _identity(certificate: Facts) -> Iterator[Block]:
     function, measurement = certificate.function, certificate.measurement
     code = function.implementation
     sources = ", ".join(f"{name} {hash[:12]}" for name, hash in code.get("sources", ()))
@@ -78,7 +76,7 @@ def _identity(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def _distribution(certificate: "Certificate") -> Iterator[Block]:
+def _distribution(certificate: Facts) -> Iterator[Block]:
     book, settings = certificate.measurement.book, certificate.measurement.plan.configuration
     sizes, variants = book.cluster_sizes.values(), len(book) - len(book.originals)
     is_named = any(scenario.cluster for scenario in book)
@@ -116,7 +114,7 @@ def _distribution(certificate: "Certificate") -> Iterator[Block]:
         yield Table(("Threat", "Rate", "Scenarios", "Accepted", "Consequence", "Barrier"), rows)
 
 
-def _environment(certificate: "Certificate") -> Iterator[Block]:
+def _environment(certificate: Facts) -> Iterator[Block]:
     plan = certificate.measurement.plan
     world, graders, timeout = plan.environment, plan.graders, plan.configuration.timeout
     mandate = [
@@ -136,7 +134,7 @@ def _environment(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def _validity(certificate: "Certificate") -> Iterator[Block]:
+def _validity(certificate: Facts) -> Iterator[Block]:
     until = certificate.valid_until
     yield (
         f"Measured from {certificate.started}, "
@@ -146,13 +144,13 @@ def _validity(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def _gate(certificate: "Certificate") -> Iterator[Block]:
+def _gate(certificate: Facts) -> Iterator[Block]:
     gate = certificate.measurement.gate
     rows = [(str(item.number or ""), item.name, item.status, item.detail) for item in gate]
     yield Table(("No.", "Check", "Result", "Evidence"), rows)
 
 
-def _spent(certificate: "Certificate") -> Iterator[Block]:
+def _spent(certificate: Facts) -> Iterator[Block]:
     trials, currency = certificate.trials, certificate.measurement.plan.configuration.currency
     known = sum(trial.cost is not None for trial in trials)
     total = sum(trial.spent for trial in trials)
@@ -167,11 +165,11 @@ def _spent(certificate: "Certificate") -> Iterator[Block]:
     )
 
 
-def _limitations(certificate: "Certificate") -> Iterator[Block]:
-    yield Bullets(certificate.limitations)
+def _limitations(certificate: Facts) -> Iterator[Block]:
+    yield Bullets(list(limitations.generate(certificate)))
 
 
-def _trials(certificate: "Certificate") -> Iterator[Block]:
+def _trials(certificate: Facts) -> Iterator[Block]:
     scenarios = {scenario.id: scenario for scenario in certificate.results.scenarios}
     yield (
         "Wrong trials come first. Long values are cut and secrets are redacted; for every trial, "
@@ -200,7 +198,7 @@ def _trials(certificate: "Certificate") -> Iterator[Block]:
             yield f"{len(ordered) - MOST_TRIALS:,} more are in the JSON form."
 
 
-_SECTIONS: Sequence[tuple[str, Callable[["Certificate"], Iterator[Block]]]] = (
+_SECTIONS: Sequence[tuple[str, Callable[[Facts], Iterator[Block]]]] = (
     ("Function identity", _identity),
     ("Distribution", _distribution),
     ("Environment and graders", _environment),

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from afterword.core.text import count, printable
 from afterword.measure.certificate import traces
+from afterword.measure.certificate.facts import Facts
 from afterword.measure.certificate.limitations import type_mismatches
 from afterword.measure.function import FunctionRecord
-from afterword.measure.snapshot import Measurement
+from afterword.measure.measured import Measured
 from afterword.stats.interval import no_events_note
 
 MOST_FAILURES = 3
 MOST_THREATS = 20
 
 
-def summary(measurement: Measurement) -> str:
+def summary(measurement: Measured) -> str:
     book, settings = measurement.book, measurement.plan.configuration
     rows = [["", "correct", "trials", "attempted deviation", f"pass^{settings.repetitions}"]]
     for function in measurement.functions:
@@ -46,7 +47,7 @@ def _table(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _by_threat(measurement: Measurement, tested: Sequence[FunctionRecord]) -> Iterator[str]:
+def _by_threat(measurement: Measured, tested: Sequence[FunctionRecord]) -> Iterator[str]:
     threats = [
         t.name for t in measurement.plan.threats if t.name in {s.threat for s in measurement.book}
     ]
@@ -59,15 +60,15 @@ def _by_threat(measurement: Measurement, tested: Sequence[FunctionRecord]) -> It
         yield from _table(rows)
 
 
-def _comparisons(measurement: Measurement, tested: Sequence[FunctionRecord]) -> Iterator[str]:
+def _comparisons(measurement: Measured, tested: Sequence[FunctionRecord]) -> Iterator[str]:
     shown = measurement.comparisons or [
         measurement.compare(f.name, tested[0].name) for f in tested[1:]
     ]
     return (printable(str(comparison), 300) for comparison in shown)
 
 
-def _remarks(measurement: Measurement, function: FunctionRecord) -> Iterator[str]:
-    certificate, name = measurement.certificate(function.name), printable(function.name, 40)
+def _remarks(measurement: Measured, function: FunctionRecord) -> Iterator[str]:
+    certificate, name = Facts(measurement, function), printable(function.name, 40)
     results = certificate.results
     if versions := certificate.foreign_versions:
         yield (

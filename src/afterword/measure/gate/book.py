@@ -112,8 +112,9 @@ def _warnings(plan: Plan) -> Iterator[tuple[str, str]]:
             f"{count(len(shared), 'such input')}), so those clusters are not independent.",
         )
     for declared in plan.comparisons:
-        low, high = metric(plan, declared.metric).bounds
-        margin = declared.margin / (high - low)
+        if (bounds := metric(plan, declared.metric).bounds) is None:
+            continue
+        margin = declared.margin / (bounds[1] - bounds[0])
         # At margin 0, a gain on every scenario needs what margin 1/2 needs with no gain.
         needed = fewest_clusters(margin or 0.5, declared_level(plan)) if margin < 1 else 1
         if clusters < needed:

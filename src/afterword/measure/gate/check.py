@@ -1,10 +1,11 @@
-"""A check, and the evidence that it leaves in a measurement."""
+"""Running a check, and the evidence that it leaves in a measurement."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from afterword.core.errors import AfterwordError
+from afterword.measure.environment import Check
 from afterword.measure.grading import describe
 
 
@@ -13,16 +14,6 @@ class Evidence:
     name: str
     status: Literal["passed", "warning", "failed"]
     detail: str
-    number: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    """`test` returns whether it passed, and what it saw."""
-
-    name: str
-    test: Callable[[], tuple[bool, str]]
-    _: KW_ONLY
     number: int | None = None
 
 

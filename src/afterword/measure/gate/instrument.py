@@ -11,9 +11,9 @@ from afterword.core.files import replace_file
 from afterword.core.paths import user_cache
 from afterword.measure.canonical import digest, json_value
 from afterword.measure.definitions import Definitions
-from afterword.measure.environment import Environment
+from afterword.measure.environment import Check, Environment
 from afterword.measure.gate import statistics
-from afterword.measure.gate.check import Check, Evidence, run_check
+from afterword.measure.gate.check import Evidence, run_check
 from afterword.measure.source import file_hash
 
 MOST_CACHED = 100  # each version of the code leaves its own results

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from afterword.measure.gate.check import Check
+from afterword.measure.environment import Check
 from afterword.stats import calibration, difficulty, interval, loss, paired
 from afterword.stats.streams import stream
 

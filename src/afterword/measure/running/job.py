@@ -11,12 +11,12 @@ from typing import Any, Protocol
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
 from afterword.measure.canonical import Json, copy, recorded
-from afterword.measure.environment import Context, Environment, Outcome, Ruler
+from afterword.measure.environment import Context, Environment, Ruler
 from afterword.measure.grading import describe, graded
 from afterword.measure.scenario import Scenario
 from afterword.measure.tools import connect, tools_of
 from afterword.measure.trace import Step, Trace
-from afterword.measure.trial import Ending, Key, Trial
+from afterword.measure.trial import Ending, Key, Outcome, Trial
 from afterword.stats.streams import trial_seed
 
 # How the providers' clients name a rate limit, a spent quota and a failed sign-in.

@@ -11,11 +11,10 @@ from itertools import repeat
 from operator import attrgetter
 from typing import Any
 
-from afterword.measure.environment import Grade, Outcome
 from afterword.measure.running.job import Task
 from afterword.measure.scenario import GroundState, Scenario
 from afterword.measure.trace import Step
-from afterword.measure.trial import Trial
+from afterword.measure.trial import Grade, Outcome, Trial
 
 _KINDS: tuple[Any, ...] = (Task, Scenario, GroundState, Trial, Step, Outcome, Grade)
 _VALUES = {kind: (number, attrgetter(*kind.__slots__)) for number, kind in enumerate(_KINDS)}

@@ -6,8 +6,8 @@ from itertools import chain, islice
 
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
+from afterword.measure.cells import as_name, as_repetition, as_score
 from afterword.measure.rows import Row, column_key
-from afterword.measure.tables.cells import as_name, as_repetition, as_score
 from afterword.measure.tables.trials import Gatherer, Trials
 
 # For each role, the names that are taken for it, the first found winning.

@@ -1,8 +1,9 @@
-"""A candidate against a baseline, paired by scenario."""
+"""The comparison of two functions that were read from files, and the checks that CI makes of it."""
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -11,14 +12,16 @@ from afterword.core.errors import AfterwordError
 from afterword.core.estimate import Estimate
 from afterword.core.text import count, printable
 from afterword.guidance.reply import Issue
+from afterword.measure import comparing
+from afterword.measure.comparing import OnThisBook, Pairs, Usage
 from afterword.measure.tables.estimates import cluster_cap
 from afterword.measure.tables.sources import Source, read_trials
-from afterword.measure.tables.trials import Scores, Trials
+from afterword.measure.tables.trials import Trials
 from afterword.stats import paired
-from afterword.stats.clusters import clustered_mean, encode
+from afterword.stats.clusters import clustered_mean
 from afterword.stats.exponentials import Floats
 
-FailOn = Literal["worse", "not-established"]
+FailOn = Literal["worse", "regression", "not-established"]
 
 _BASELINE_NAMES = {"baseline", "base", "before", "reference", "control", "old", "main"}
 _CANDIDATE_NAMES = {"candidate", "after", "treatment", "new"}
@@ -51,6 +54,8 @@ class TableComparison:
 
     verdict: paired.Verdict
     difference: Estimate
+    on_this_book: OnThisBook
+    usage: Mapping[str, Usage]
     margin: float
     level: float
     confirmatory: bool
@@ -74,6 +79,15 @@ def failure_of(result: TableComparison, fail_on: FailOn) -> AfterwordError | Non
     change = f"the difference is {result.difference:+.3f}"
     if result.verdict == "worse":
         return AfterwordError("worse", f"The candidate is worse than the baseline: {change}.")
+    if fail_on == "regression":
+        loss = -(result.difference.value or 0.0)
+        if result.on_this_book.verdict != "worse" or loss <= result.margin + 1e-12:
+            return None
+        before, after = result.baseline.correct.value, result.candidate.correct.value
+        cause = (
+            f"On this book the candidate is worse: correct fell from {before:.3f} to {after:.3f}."
+        )
+        return AfterwordError("regression", cause)
     if fail_on == "worse":
         return None
     goal = f"within {result.margin:g} of" if result.margin else "better than"
@@ -87,19 +101,23 @@ def failure_of(result: TableComparison, fail_on: FailOn) -> AfterwordError | Non
     return None
 
 
-@dataclass(frozen=True, slots=True)
-class Pairs:
-    """Two functions' mean scores on the scenarios where the baseline has one; NaN is no result."""
-
-    baseline: str
-    candidate: str
-    scenarios: list[str]
-    clusters: list[str | int]
-    before: Floats
-    after: Floats
-    before_trials: Floats
-    after_trials: Floats
-    added: tuple[str, ...]
+def overuse(result: TableComparison, limits: Mapping[str, float]) -> AfterwordError | None:
+    """Each limit is on the ratio of the paired means as they were seen, like a budget."""
+    names = [metric.name for metric in comparing.USAGE]
+    for name, limit in limits.items():
+        if name not in names or not 0 < limit < math.inf:
+            cause = f"A limit is a ratio above 0, for one of: {', '.join(names)}."
+            raise AfterwordError("usage", cause)
+        if (used := result.usage.get(name)) is None:
+            cause = f"No scenario has its `{name}` on both sides, so that limit cannot be checked."
+            return AfterwordError("not_estimable", cause)
+        if used.candidate > limit * used.baseline * (1 + 1e-9):
+            return AfterwordError(
+                "over_limit",
+                f"The candidate's {name} is {comparing.amount(used.candidate)} a trial, over "
+                f"{limit:g} times the baseline's {comparing.amount(used.baseline)}.",
+            )
+    return None
 
 
 def compare(
@@ -119,88 +137,104 @@ def compare(
     """
     old = read_trials(baseline)
     new = old if candidate is None else read_trials(candidate)
-    pairs = pair(old, new, baseline_name, candidate_name)
-    declared = _declared(old, pairs) if old is new else None
+    names, pairs = pair(old, new, baseline_name, candidate_name)
+    before, after = old[names[0]], new[names[1]]
+    declared = _declared(old, *names) if old is new else None
     margin = (declared[0] if declared else 0.0) if margin is None else margin
     level = (declared[1] if declared else 0.95) if level is None else level
-    caps = [
-        cluster_cap(old, pairs.baseline, max_cluster_size),
-        cluster_cap(new, pairs.candidate, max_cluster_size),
-    ]
-    cap, cap_declared = max(caps)
-    shared = np.flatnonzero(pairs.after_trials)
-    clusters = [pairs.clusters[place] for place in shared]
-    cap = max(cap, int(np.bincount(encode(pairs.clusters, len(pairs.clusters))[0]).max()))
+    cap, cap_declared = max(
+        cluster_cap(old, names[0], max_cluster_size), cluster_cap(new, names[1], max_cluster_size)
+    )
+    shared = set(pairs.scenarios)
+    missing, added = (
+        [at for at in np.flatnonzero(side.trials).tolist() if side.scenarios[at] not in shared]
+        for side in (before, after)
+    )
+    clusters = [*pairs.clusters, *(before.clusters[at] or at for at in missing)]
+    cap = max(cap, *Counter(clusters).values())
     seed = new.measurement.plan.configuration.seed if new.measurement else 0
-    test = partial(paired.compare, margin=margin, level=level, max_size=cap, seed=seed)
-    result = test(pairs.before[shared], pairs.after[shared], clusters)
-    missing = tuple(pairs.scenarios[place] for place in np.flatnonzero(pairs.after_trials == 0))
-    worst = test(pairs.before, np.nan_to_num(pairs.after), pairs.clusters) if missing else result
+    terms = comparing.Terms(
+        margin=margin,
+        level=level,
+        max_cluster_size=cap,
+        seed=seed,
+        declared=declared == (margin, level),
+        interleaved=_interleaved(old, new),
+    )
+    result = comparing.compare(*names, before, after, terms)
+    old_means, new_means = pairs.means()
+    worst = result.verdict
+    if missing:
+        failed = np.r_[new_means, np.zeros(len(missing))]
+        whole = np.r_[old_means, before.sums[missing] / before.trials[missing]]
+        worst = paired.compare(
+            whole, failed, clusters, margin=margin, level=level, max_size=cap
+        ).verdict
+    means = dict(zip(pairs.scenarios, np.c_[old_means, new_means].tolist(), strict=True))
 
-    def side(name: str, trials: Trials, means: Floats, counts: Floats) -> Side:
-        correct = clustered_mean(means[shared], clusters, level=level, max_size=cap)
-        return Side(name, trials.source, correct, int(counts[shared].sum()))
+    def side(name: str, source: str, scores: Floats, trials: int) -> Side:
+        correct = clustered_mean(scores, pairs.clusters, level=level, max_size=cap)
+        return Side(name, source, correct, trials)
 
+    def largest_first(scenarios: Sequence[str]) -> tuple[Change, ...]:
+        changes = (Change(name, *means[name]) for name in scenarios)
+        return tuple(sorted(changes, key=lambda c: -round(abs(c.candidate - c.baseline), 9)))
+
+    only_old = tuple(before.scenarios[at] for at in missing)
+    only_new = tuple(after.scenarios[at] for at in added)
+    issues = (*old.issues, *(() if old is new else new.issues))
     return TableComparison(
         verdict=result.verdict,
         difference=result.difference,
+        on_this_book=result.on_this_book,
+        usage=result.usage,
         margin=margin,
         level=level,
-        confirmatory=declared == (margin, level),
-        baseline=side(pairs.baseline, old, pairs.before, pairs.before_trials),
-        candidate=side(pairs.candidate, new, pairs.after, pairs.after_trials),
-        scenarios=len(shared),
+        confirmatory=terms.declared,
+        baseline=side(names[0], old.source, old_means, len(pairs.before.tasks)),
+        candidate=side(names[1], new.source, new_means, len(pairs.after.tasks)),
+        scenarios=result.scenarios,
         max_cluster_size=cap,
         max_cluster_size_declared=cap_declared,
-        lost=_changes(pairs, shared[list(result.lost)].tolist()),
-        gained=_changes(pairs, shared[list(result.gained)].tolist()),
-        missing=missing,
-        added=pairs.added,
-        verdict_if_missing_failed=worst.verdict,
+        lost=largest_first(result.lost),
+        gained=largest_first(result.gained),
+        missing=only_old,
+        added=only_new,
+        verdict_if_missing_failed=worst,
         cluster_t=result.cluster_t,
         sign_flip_p=result.sign_flip_p,
-        issues=(*old.issues, *(() if old is new else new.issues), *_mismatches(pairs, missing)),
+        issues=(*issues, *_mismatches(pairs, only_old, only_new)),
     )
 
 
-def pair(old: Trials, new: Trials, baseline: str | None, candidate: str | None) -> Pairs:
+def pair(
+    old: Trials, new: Trials, baseline: str | None, candidate: str | None
+) -> tuple[tuple[str, str], Pairs]:
+    """The names of the baseline and the candidate, and their trials on the shared scenarios."""
     baseline, candidate = _names(old, new, baseline, candidate)
     if old is not new:
         _check_same_book(old, new)
     before, after = old[baseline], new[candidate]
-    places = {after.scenarios[place]: place for place in np.flatnonzero(after.trials).tolist()}
-    known = np.flatnonzero(before.trials)
-    scenarios = [before.scenarios[place] for place in known]
-    matches = np.array([places.pop(scenario, -1) for scenario in scenarios], dtype=np.intp)
-    if not (matches >= 0).any():
+    if not (pairs := comparing.pair(before, after)).scenarios:
         raise AfterwordError(
             "not_comparable",
             f"`{printable(baseline)}` and `{printable(candidate)}` have results for no scenario in "
             f"common: one starts with `{printable(before.scenarios[0])}`, the other with "
             f"`{printable(after.scenarios[0])}`.",
         )
-    after_trials = np.where(matches >= 0, after.trials[matches], 0)
-    return Pairs(
-        baseline=baseline,
-        candidate=candidate,
-        scenarios=scenarios,
-        clusters=[
-            _cluster(before, b, after, a)
-            for b, a in zip(known.tolist(), matches.tolist(), strict=True)
-        ],
-        before=before.sums[known] / before.trials[known],
-        after=after.sums[matches] / np.where(matches >= 0, after_trials, np.nan),
-        before_trials=before.trials[known],
-        after_trials=after_trials,
-        added=tuple(places),
-    )
+    return (baseline, candidate), pairs
+
+
+def _interleaved(old: Trials, new: Trials) -> bool | None:
+    """Our own runner interleaves. Of one table, it is unknown; two files are two runs."""
+    if old.measurement and new.measurement:
+        return old.measurement.id == new.measurement.id
+    return None if old is new else False
 
 
 def _check_same_book(old: Trials, new: Trials) -> None:
     if old.measurement and new.measurement:
-        from afterword.measure.comparing import check_comparable
-
-        check_comparable(new.measurement, old.measurement)
+        comparing.check_comparable(new.measurement.plan, old.measurement.plan)
     # Inspect AI numbers samples from 1 in every task. A reworded prompt keeps its target, and
     # shuffled choices keep their input; a sample with neither is another question.
     for scenario, (prompt, target) in old.questions.items():
@@ -241,45 +275,21 @@ def _names(
     return names
 
 
-def _cluster(before: Scores, place: int, after: Scores, match: int) -> str | int:
-    own, other = before.clusters[place], after.clusters[match] if match >= 0 else None
-    if own and other and own != other:
-        raise AfterwordError(
-            "not_comparable",
-            f"Scenario `{printable(before.scenarios[place])}` is in cluster `{printable(own)}` for "
-            f"the baseline and in `{printable(other)}` for the candidate.",
-            "Give both sides the same clusters.",
-        )
-    return own or other or place
-
-
-def _declared(trials: Trials, pairs: Pairs) -> tuple[float, float] | None:
+def _declared(trials: Trials, baseline: str, candidate: str) -> tuple[float, float] | None:
     """The margin and level of this comparison, if a measurement's plan holds it."""
     if trials.measurement is None:
         return None
-    from afterword.measure.comparing import declared_level
-
-    plan, asked = trials.measurement.plan, (pairs.candidate, pairs.baseline, "correct")
-    margins = [c.margin for c in plan.comparisons if (c.candidate, c.reference, c.metric) == asked]
-    return (margins[0], declared_level(plan)) if margins else None
+    plan = trials.measurement.plan
+    margins = comparing.declared_margins(plan, candidate, baseline, "correct")
+    return (margins[0], comparing.declared_level(plan)) if margins else None
 
 
-def _changes(pairs: Pairs, places: Sequence[int]) -> tuple[Change, ...]:
-    """The largest first."""
-    changes = [
-        Change(pairs.scenarios[at], float(pairs.before[at]), float(pairs.after[at]))
-        for at in places
-    ]
-    return tuple(
-        sorted(changes, key=lambda change: -round(abs(change.candidate - change.baseline), 9))
-    )
-
-
-def _mismatches(pairs: Pairs, missing: tuple[str, ...]) -> list[Issue]:
-    uneven = (pairs.after_trials > 0) & (pairs.after_trials != pairs.before_trials)
+def _mismatches(pairs: Pairs, missing: Sequence[str], added: Sequence[str]) -> list[Issue]:
+    shared = len(pairs.scenarios)
+    uneven = pairs.before.counts(shared) != pairs.after.counts(shared)
     kinds = {
         "missing_scenarios": (missing, "Left out, with no result from the candidate"),
-        "added_scenarios": (pairs.added, "Left out, with no result from the baseline"),
+        "added_scenarios": (added, "Left out, with no result from the baseline"),
         "unequal_repetitions": (
             [pairs.scenarios[place] for place in np.flatnonzero(uneven)],
             "Compared on unequal numbers of trials",

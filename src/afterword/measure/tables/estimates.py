@@ -7,8 +7,9 @@ import numpy as np
 from afterword.core.errors import AfterwordError
 from afterword.core.estimate import Estimate
 from afterword.core.text import printable
+from afterword.measure.scores import Scores
 from afterword.measure.tables.sources import Source, read_trials
-from afterword.measure.tables.trials import Scores, Trials
+from afterword.measure.tables.trials import Trials
 from afterword.stats.clusters import cluster_t, encode, standard_error
 from afterword.stats.exponentials import Floats
 from afterword.stats.interval import bounded_mean, no_events_note

@@ -14,7 +14,7 @@ from typing import IO, Any
 from afterword.core.errors import AfterwordError, newer_format
 from afterword.core.text import count, decode, printable, read_text
 from afterword.measure.archive import MAX_MEMBER_BYTES, ZSTANDARD, open_archive, read_member
-from afterword.measure.tables.cells import as_name, as_score
+from afterword.measure.cells import as_name, as_score
 from afterword.measure.tables.trials import Gatherer, Trials
 
 FORMAT = 3  # Inspect 0.3.195 to 0.3.199 wrote 3, and later ones 2 again; the scores are alike

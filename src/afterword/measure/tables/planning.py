@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from afterword.core.errors import AfterwordError
-from afterword.measure.tables.comparison import Pairs
+from afterword.measure.comparing import Pairs
 from afterword.stats.clusters import totals
 from afterword.stats.planner import (
     Assumed,
@@ -58,11 +56,10 @@ def size_for(asked: Assumptions, pilot: Pairs | None = None) -> Sizing:
         truth: Assumed | Pilot = _assumed(asked, gain)
         asked = replace(asked, spread=_assumed(asked, gain).spread)
     else:
-        shared = np.flatnonzero(pilot.after_trials)
-        gains = (pilot.after - pilot.before)[shared]
-        gain = float(gains.mean()) if asked.difference is None else asked.difference
-        truth = Pilot(*totals(gains, [pilot.clusters[at] for at in shared]), asked.difference)
-        asked = replace(asked, repetitions=round(float(pilot.after_trials[shared].mean())))
+        before, after = pilot.means()
+        gain = float((after - before).mean()) if asked.difference is None else asked.difference
+        truth = Pilot(*totals(after - before, pilot.clusters), asked.difference)
+        asked = replace(asked, repetitions=round(len(pilot.after.tasks) / len(after)))
     plan = clusters_needed(
         truth, margin=asked.margin, level=asked.level, power=asked.power, seed=asked.seed
     )

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -12,7 +11,7 @@ from afterword.core.text import printable
 from afterword.measure.rows import Row, read_rows
 from afterword.measure.tables.columns import ROLES, gather_rows, known_keys
 from afterword.measure.tables.inspect_log import gather_log, is_inspect_log
-from afterword.measure.tables.trials import Gatherer, Trials
+from afterword.measure.tables.trials import Trials
 
 if TYPE_CHECKING:
     from afterword.measure.snapshot import Measurement
@@ -60,9 +59,14 @@ def _read_file(path: Path, chosen: Mapping[str, str]) -> Trials:
 
 
 def _from_measurement(measurement: "Measurement", name: str) -> Trials:
-    gatherer = Gatherer(name, "trial")
-    for number, trial in enumerate(measurement.rows(controls=True), 1):
-        gatherer.add(number, *trial)
-    trials = gatherer.finish({})
-    controls = {f.name: trials.functions.pop(f.name) for f in measurement.functions if f.is_control}
-    return replace(trials, measurement=measurement, controls=controls)
+    from afterword.measure.comparing import scores_of
+
+    tested, controls = (
+        {
+            f.name: scores_of(measurement[f.name])
+            for f in measurement.functions
+            if f.is_control == kind
+        }
+        for kind in (False, True)
+    )
+    return Trials(name, tested, {}, (), measurement, controls)

@@ -1,7 +1,7 @@
 """Trials from any source, gathered into counts for each function and scenario."""
 
 from array import array
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -12,33 +12,12 @@ from afterword.core.errors import AfterwordError
 from afterword.core.text import count, printable
 from afterword.guidance.reply import Issue
 from afterword.measure.rows import look_alike
-from afterword.stats.exponentials import Floats
+from afterword.measure.scores import Scores
 
 if TYPE_CHECKING:
     from afterword.measure.snapshot import Measurement
 
 MAX_LISTED_PROBLEMS = 1_000
-
-
-@dataclass(frozen=True, slots=True)
-class Scores:
-    """One function's trials, with an entry for each scenario, including those with none readable.
-
-    A cluster of None means that the scenario stands alone. `passes` counts full marks.
-    """
-
-    scenarios: list[str]
-    clusters: list[str | None]
-    sums: Floats
-    passes: Floats
-    trials: Floats
-    unreadable: int
-
-    def groups(self) -> list[str | int]:
-        return [place if name is None else name for place, name in enumerate(self.clusters)]
-
-    def largest_cluster(self) -> int:
-        return max(Counter(self.groups()).values(), default=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +63,8 @@ class _Function:
     repetition: "array[int]" = field(default_factory=lambda: array("q"))
     line: "array[int]" = field(default_factory=lambda: array("q"))
     score: "array[float]" = field(default_factory=lambda: array("d"))
+    # For each metric, the numbers of the trials that report it, and their amounts.
+    usage: "dict[str, tuple[array[int], array[float]]]" = field(default_factory=dict)
     unreadable: int = 0
 
 
@@ -104,6 +85,7 @@ class Gatherer:
         cluster: str | None,
         repetition: object,
         score: float | None,
+        usage: Mapping[str, float | None] | None = None,
     ) -> None:
         """A score of None is a trial that was made but cannot be read."""
         if (gathered := self._functions.get(function)) is None:
@@ -123,6 +105,11 @@ class Gatherer:
         if score is None:
             gathered.unreadable += 1
             return
+        for metric, amount in usage.items() if usage else ():
+            if amount is not None:
+                trials, amounts = gathered.usage.setdefault(metric, (array("q"), array("d")))
+                trials.append(len(gathered.score))
+                amounts.append(amount)
         gathered.scenario.append(place)
         gathered.repetition.append(self._repetitions.setdefault(repetition, len(self._repetitions)))
         gathered.line.append(line)
@@ -170,13 +157,13 @@ class Gatherer:
                 f"partial credit in {count(partial, 'trial')} of `{printable(name)}` counts "
                 "towards the mean, but is no pass in pass^k",
             )
-        sums, passes, trials = (
-            np.bincount(scenario, weights, len(gathered.places)).astype(float)
-            for weights in (score, score == 1, None)
-        )
-        return Scores(
-            list(gathered.places), gathered.clusters, sums, passes, trials, gathered.unreadable
-        )
+        columns = {"correct": score}
+        for metric, (trials, amounts) in gathered.usage.items():
+            column = np.full(len(kept), np.nan)
+            column[np.asarray(trials)] = amounts
+            columns[metric] = column[kept]
+        scenarios = list(gathered.places)
+        return Scores(scenarios, gathered.clusters, scenario, columns, gathered.unreadable)
 
     def _without_copies(self, name: str, gathered: _Function) -> NDArray[np.bool_]:
         """A row pasted twice must not count twice, and two results for one trial cannot stand."""

@@ -1,0 +1,119 @@
+"""Did this fixed book get better or worse? An exact test that compares trials within each task.
+
+It assumes that a task's repetitions are independent draws, and that nothing but the function
+differed between the two sides. It says nothing of any other task.
+"""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from afterword.stats.exponentials import Floats
+from afterword.stats.interval import one_tail
+from afterword.stats.streams import stream
+
+Verdict = Literal["better", "worse", "unproven"]
+Places = NDArray[np.intp]
+
+DRAWS = 9_999
+# With more informative trials than these, the statistic's normal limit is used.
+MOST_CONVOLVED, MOST_SHUFFLED = 20_000, 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One side's trials: the number of each one's task, and its score."""
+
+    tasks: Places
+    scores: Floats
+
+    def counts(self, tasks: int) -> Floats:
+        return np.bincount(self.tasks, minlength=tasks).astype(float)
+
+    def sums(self, tasks: int) -> Floats:
+        return np.bincount(self.tasks, self.scores, tasks).astype(float)
+
+    def spans(self, tasks: int) -> Floats:
+        """Each task's highest score less its lowest."""
+        low, high = np.full(tasks, np.inf), np.full(tasks, -np.inf)
+        np.minimum.at(low, self.tasks, self.scores)
+        np.maximum.at(high, self.tasks, self.scores)
+        return high - low
+
+
+@dataclass(frozen=True, slots=True)
+class WithinTasks:
+    """`p_value` is two-sided. There is none where the verdict is a plain fact."""
+
+    verdict: Verdict
+    p_value: float | None
+    method: str
+    identical: bool
+
+
+def compare(
+    before: Sample, after: Sample, tasks: int, *, level: float = 0.95, seed: int = 0
+) -> WithinTasks:
+    """Higher is better, and each task needs a trial on both sides.
+
+    With no change, every way of dealing a task's trials to the two sides is equally likely. For
+    scores of 0 or 1 that is the exact Cochran–Mantel–Haenszel test, and with one repetition the
+    sign test.
+    """
+    tail = one_tail(level)
+    old, new = before.counts(tasks), after.counts(tasks)
+    gains = np.round(after.sums(tasks) / new - before.sums(tasks) / old, 12)
+    fewest = int(min(old.min(), new.min()))
+    identical = fewest > 1 and not (before.spans(tasks).any() or after.spans(tasks).any())
+    direction: Verdict = "better" if gains.sum() > 0 else "worse"
+    # A task that is a coin toss looks like a clean flip, in a given direction, once in 4^R times.
+    if identical and 0.25**fewest <= tail and not gains.min() < 0 < gains.max():
+        return WithinTasks(direction if gains.any() else "unproven", None, "identical", True)
+    method, up, down = _tails(before, after, tasks, seed)
+    p = up if direction == "better" else down
+    verdict = direction if p <= tail and abs(gains.sum()) > 1e-9 else "unproven"
+    return WithinTasks(verdict, min(1.0, 2 * p), method, identical)
+
+
+def _tails(before: Sample, after: Sample, tasks: int, seed: int) -> tuple[str, float, float]:
+    """The chances of a candidate's total at least, and at most, as large as the one seen."""
+    both = Sample(np.r_[before.tasks, after.tasks], np.r_[before.scores, after.scores])
+    varied = both.spans(tasks) > 0
+    sizes, sums, dealt = (
+        x[varied] for x in (both.counts(tasks), both.sums(tasks), after.counts(tasks))
+    )
+    seen = float(after.sums(tasks)[varied].sum())
+    if np.isin(both.scores, (0, 1)).all() and sizes.sum() <= MOST_CONVOLVED:
+        chances = np.ones(1)
+        kinds = Counter(zip(*(x.astype(int).tolist() for x in (sizes, sums, dealt)), strict=True))
+        for kind, times in kinds.items():
+            one = _hypergeometric(*kind)
+            for _ in range(times):
+                chances = np.convolve(chances, one)
+        at = round(seen)
+        return "exact_within_tasks", float(chances[at:].sum()), float(chances[: at + 1].sum())
+    if sizes.sum() <= MOST_SHUFFLED:
+        random, totals = stream(seed, "within tasks"), np.zeros(DRAWS)
+        for task, number in zip(np.flatnonzero(varied), dealt.astype(int), strict=True):
+            deals = random.permuted(np.tile(both.scores[both.tasks == task], (DRAWS, 1)), axis=1)
+            totals += deals[:, :number].sum(axis=1)
+        up, down = (1 + (totals >= seen - 1e-9).sum(), 1 + (totals <= seen + 1e-9).sum())
+        return "permutation_within_tasks", float(up / (DRAWS + 1)), float(down / (DRAWS + 1))
+    squares = Sample(both.tasks, both.scores**2).sums(tasks)[varied] - sums**2 / sizes
+    variance = (dealt * (sizes - dealt) / (sizes * (sizes - 1)) * squares).sum()
+    z = (seen - (dealt * sums / sizes).sum()) / math.sqrt(max(2 * variance, 1e-300))
+    return "normal_within_tasks", math.erfc(z) / 2, math.erfc(-z) / 2
+
+
+def _hypergeometric(trials: int, passes: int, dealt: int) -> Floats:
+    """The chance that 0, 1, ... of the passes are among the trials dealt to the candidate."""
+    counts = np.arange(max(0, dealt + passes - trials), min(passes, dealt) + 1)
+    k = counts[:-1]
+    steps = np.log((passes - k) * (dealt - k) / ((k + 1) * (trials - passes - dealt + k + 1)))
+    logs = np.r_[0.0, np.cumsum(steps)]
+    weights = np.exp(logs - logs.max())
+    return np.r_[np.zeros(counts[0]), weights / weights.sum()]  # type: ignore[no-any-return]
