@@ -150,6 +150,8 @@ def run(options: argparse.Namespace) -> int:
 
     trust_args, trust_env = ((), ()) if options.untrusted else (host.trust_args, host.trust_env)
     command = [str(program), *host.args(options.prompt, model.url), *trust_args, *options.arg]
+    if options.manage:
+        command = [str(program), *options.arg]
     started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="rig-", ignore_cleanup_errors=True) as scratch:
         env = {
@@ -202,6 +204,7 @@ def main() -> int:
     add("--timeout", type=float, default=120, help="seconds (default 120)")
     add("--env", type=assignment, action="append", default=[], metavar="NAME=VALUE")
     add("--arg", action="append", default=[], help="extra CLI argument, as --arg=--continue")
+    add("--manage", action="store_true", help="run only the --arg words, as to install a plugin")
     add("--untrusted", action="store_true", help="do not trust the folder or its hooks")
     add("--isolated", action="store_true", help=argparse.SUPPRESS)
 
