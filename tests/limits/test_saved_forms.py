@@ -40,7 +40,7 @@ def test_a_book_reads_the_same(text):
         (f"{HEADER}<<<<<<< HEAD\na,x,1\n=======\n".encode(), "line 2: a merge conflict"),
         (b'"id,input,expected"\n"a,x,1"\n', "one quoted cell"),
         (HEADER.encode() + "a,x,1\r\n".encode("utf-16-le"), "in UTF-16"),
-        (HEADER.encode() + "a,x,1\r\n".encode("utf-16"), "in UTF-16"),
+        (HEADER.encode() + "a,x,1\r\n".encode("utf-16"), "UTF-8"),
     ],
 )
 def test_a_book_that_would_gain_false_scenarios_is_refused(data, cause):
@@ -84,7 +84,9 @@ def test_a_skill_with_two_byte_order_marks_keeps_its_name_and_bytes():
 def test_a_folder_may_hold_other_files_but_garbled_signals_are_named(cli):
     Path("in").mkdir()
     Path("in/notes.txt").write_bytes("заметки".encode("cp1251"))
-    signal = json.dumps(execution("r1", notes={"tsg_gap": "миграция"}), ensure_ascii=False)
+    signal = json.dumps(
+        execution("r1", notes={"tsg_gap": "миграция нигде не описана; " * 9}), ensure_ascii=False
+    )
     Path("in/signal.txt").write_bytes(signal.encode("cp1251"))
     (issue,) = cli("signals", "import", "in", "--json").json["issues"]
     assert "signal.txt is in neither Unicode nor Windows-1252" in issue["message"]

@@ -110,7 +110,7 @@ def test_keys_in_other_letter_cases_give_the_same_signal():
 def test_other_encodings_give_the_same_signal(encoding):
     document = execution("a", notes={"tsg_gap": "Die Größe fehlt."})
     saved = json.dumps(document, ensure_ascii=False, indent=1).replace("\n", "\r\n")
-    assert read_text(text.decode(saved.encode(encoding))).signals[0].id == one(document).id
+    assert read_text(text.as_text(saved.encode(encoding), "f")).signals[0].id == one(document).id
 
 
 def test_a_bad_item_in_an_array_is_named_by_its_index():

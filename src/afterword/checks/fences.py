@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-_FENCE = re.compile(r"^[ \t]*+(?:(?:[-*]|\d{1,3}\.) ++)?(`{3,}+|~~~(?!~))([^\n`]*+)$", re.M)
+from afterword.core.fences import fences
+
 # Models often open a fence at the end of a sentence, or close it on the last line of code.
 _LOOSE_FENCE = re.compile(r"(?<=[^\s`])[ \t]?(`{3}[\w+#-]{0,20})[ \t]{0,9}$", re.M)
 _PYTHON_LINE = re.compile(
@@ -52,26 +53,17 @@ def split(text: str, *, expect_code: bool = False) -> tuple[list[Block], str]:
 
 
 def _fenced(text: str) -> tuple[list[Block], str]:
-    if "```" not in text and "~~~" not in text:
-        return [], text
-    blocks, prose = [], []
-    opening, position = None, 0
-    for fence in _FENCE.finditer(text):
-        if opening is None:
-            prose.append(text[position : fence.start()])
-            opening = fence
-        elif fence[1].startswith(opening[1]) and not fence[2].strip():
-            blocks.append(_block(text[opening.end() + 1 : fence.start()], opening[2], True))
-            opening, position = None, fence.end()
-    if opening is None:
+    blocks, prose, position = [], [], 0
+    for fence in fences(text, long_tildes=False):
+        blocks.append(_block(fence.code, fence.language, fence.is_closed))
+        prose.append(text[position : fence.start])
+        position = fence.end
+    if not blocks or blocks[-1].closed:
         prose.append(text[position:])
-    else:
-        blocks.append(_block(text[opening.end() + 1 :], opening[2], False))
     return blocks, "\n".join(prose)
 
 
-def _block(code: str, label: str, closed: bool) -> Block:
-    name = (label.lower().split() or [""])[0]
+def _block(code: str, name: str, closed: bool) -> Block:
     guessed = _guess(code) if not name and _starts_as_python(code) else ""
     return Block(code, _PYTHON_NAMES.get(name, name) or guessed, closed=closed)
 

@@ -16,12 +16,8 @@ _OTHER_FORMS = (
     (b"\x89PNG", "an image", ""),
     (b"version https://git-lfs.", "a Git LFS pointer", "Run `git lfs pull`."),
 )
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]{4,}")
-# In Windows-1252: an ellipsis, quotes, a bullet, dashes and a no-break space, which may crowd.
-_PUNCTUATION = frozenset(b"\x85\x91\x92\x93\x94\x95\x96\x97\xa0\xab\xbb")
-_KANA = re.compile(rb"(?:\x82[\x9f-\xf1]|\x83[\x40-\x96]){2}")  # in Shift JIS
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){33}""")
-_SLIPS = (
+_MISTAKES = (
     (r"^(?:<{7} |={7}$|>{7} )", "it has the markers of a merge conflict"),
     (r"^\s*+```", "it has a code fence"),
     (r"\x00[^\x00]\x00[^\x00]", "it changes to UTF-16, as after `>>` in PowerShell"),
@@ -39,29 +35,10 @@ def require_text(start: bytes, name: str) -> None:
             raise AfterwordError("not_text", f"{name} is not text: it is {what}.", remedy)
 
 
-def require_western(data: bytes, name: str) -> None:
-    """Refuse 8-bit text that Windows-1252 would garble, such as Windows-1251, GBK or Shift JIS.
-
-    Western words do not have four different accented letters in a row. Which code page it is
-    cannot be told safely, so it is not guessed.
-    """
-    high = len(data) - len(data.decode("ascii", "ignore"))
-    if 5 * _stray_bytes(data) <= high:  # UTF-8, whole or with a little damage
-        return
-    runs = [run for run in _HIGH_BYTES.findall(data) if _stray_bytes(run)]
-    if any(len(set(run) - _PUNCTUATION) >= 4 for run in runs) or _KANA.search(data):
-        cause = f"{name} is in neither Unicode nor Windows-1252."
-        raise AfterwordError("not_text", cause, "Save it as UTF-8.")
-
-
-def _stray_bytes(data: bytes) -> int:
-    return len(data) - len(data.decode("utf-8", "ignore").encode())
-
-
-def slip_in(line: str) -> str:
+def likely_mistake(line: str) -> str:
     """A clause to follow a parser's own message about this line, or nothing."""
-    found = (slip for pattern, slip in _SLIPS if re.search(pattern, line[:2_000].rstrip("\r\n")))
-    return next((f"; {slip}" for slip in found), "")
+    found = (said for pattern, said in _MISTAKES if re.search(pattern, line[:2_000].rstrip("\r\n")))
+    return next((f"; {mistake}" for mistake in found), "")
 
 
 def json_fault(error: Exception) -> str:
@@ -72,11 +49,11 @@ def json_fault(error: Exception) -> str:
     since = max(0, at - 200)
     start = max(since, text.rfind("\n", since, at) + 1)
     line = text[start : at + 200].partition("\n")[0]
-    return str(message).removesuffix(" at").removesuffix(" starting") + slip_in(line)
+    return str(message).removesuffix(" at").removesuffix(" starting") + likely_mistake(line)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """Raises ValueError, with the place and the slip."""
+    """Raises ValueError, with the place and the likely mistake."""
     import tomllib
 
     if _DEEP_KEY.search(text):  # `tomllib` takes quadratic time on one
@@ -87,5 +64,5 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise ValueError("it is nested too deeply") from None
     except ValueError as error:
         place = re.search(r"\(at line (\d+),", str(error))
-        slip = slip_in(text.split("\n")[int(place[1]) - 1]) if place else ""
-        raise ValueError(f"{error}{slip}") from None
+        mistake = likely_mistake(text.split("\n")[int(place[1]) - 1]) if place else ""
+        raise ValueError(f"{error}{mistake}") from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import stat
+import sys
 
 from afterword.core.errors import AfterwordError
 
@@ -21,75 +22,57 @@ BYTE_ORDER_MARKS = (
     (b"\xff\xfe", "utf-16-le"),
     (b"\xfe\xff", "utf-16-be"),
 )
-# The name of an error handler, for UTF-8 to which a Windows program has added.
-OR_WINDOWS_1252 = "afterword.or_windows_1252"
+_WIDE = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 # What DOS tools and fixed-size exports leave at a file's end.
 PADDING = "\0\x1a"
 _SHELL_SAFE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@%+=:,./-_")
 
 
 def sniff_encoding(data: bytes) -> tuple[bytes, str]:
-    """The byte order mark that `data` starts with, and its encoding as far as its start shows."""
-    for mark, encoding in BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return mark, encoding
-    head = data[:200]
-    if head[1::2].count(0) > len(head) // 4 and not head[::2].count(0):
-        return b"", "utf-16-le"
-    if head[::2].count(0) > len(head) // 4 and not head[1::2].count(0):
-        return b"", "utf-16-be"
-    return b"", "utf-8"
+    """The byte order mark that `data` starts with and its encoding, or else UTF-8."""
+    return next((pair for pair in BYTE_ORDER_MARKS if data.startswith(pair[0])), (b"", "utf-8"))
 
 
 def decode(data: bytes) -> str:
-    """Read UTF-8, UTF-16, UTF-32 or Windows-1252. Line ends are left as they are."""
+    """UTF-8, or what a byte order mark says. It never fails, so it suits a part of a file."""
     mark, encoding = sniff_encoding(data)
-    data = data[len(mark) :]
+    return data[len(mark) :].decode(encoding, "replace")
+
+
+def encoding_of(data: bytes, name: str) -> tuple[bytes, str]:
+    """The mark and the encoding of a person's file: UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    from afterword.core.parse_errors import require_text
+
+    require_text(data, name)
+    mark, encoding = sniff_encoding(data)
+    is_wide = b"\0" in data[:4].rstrip(b"\0")
+    if mark or (not is_wide and _is_utf8(data)):  # no guess, and no library on the hook's path
+        return mark, encoding
+    if sys.flags.no_site:  # the hook's launcher starts without the installed packages
+        __import__("site").main()
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data.rstrip(b"\x1a"), cp_isolation=_WIDE if is_wide else ["cp1252"]).best()
+    if best is None:
+        cause = f"{name} is in neither Unicode nor Windows-1252."
+        raise AfterwordError("not_text", cause, "Save it as UTF-8.")
+    return b"", codecs.lookup(best.encoding).name
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Its last character may be cut short."""
     try:
-        return data.decode(encoding)
+        codecs.utf_8_decode(data, "strict", len(data) < 2 or data[-2] < 0x80)
     except UnicodeDecodeError:
-        if encoding != "utf-8":
-            return data.decode(encoding, "replace")
-        if not mark and is_windows_1252(data):
-            return data.decode("cp1252", "replace")
-        return data.decode(encoding, OR_WINDOWS_1252)
-
-
-def is_windows_1252(data: bytes) -> bool:
-    """Whether it has bytes above ASCII, and any that read as UTF-8 do so by accident.
-
-    `é`, a no-break space and `»` make a Chinese character; accidents make no Latin letter or quote.
-    """
-    text = data.decode("utf-8", "ignore")
-    stray = len(data) - len(text.encode())
-    if stray <= len(text) - len(text.encode("ascii", "ignore")):
         return False
-    return not any("\x80" <= c <= "\xff" or "\u2010" <= c <= "\u2026" for c in set(text))
-
-
-def _or_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """A lone byte is a letter of Windows-1252; a longer fault is a character cut short."""
-    assert isinstance(error, UnicodeDecodeError)
-    stray = error.object[error.start : error.end]
-    return stray.decode("cp1252", "replace") if len(stray) == 1 else "\ufffd", error.end
-
-
-codecs.register_error(OR_WINDOWS_1252, _or_windows_1252)
+    return True
 
 
 def as_text(data: bytes, name: str) -> str:
     """What a user gave, with `\\n` line ends, or an error that says what it is instead."""
-    from afterword.core import parse_errors
-
-    parse_errors.require_text(data, name)
-    if sniff_encoding(data) == (b"", "utf-8"):
-        try:
-            data.decode()
-        except UnicodeDecodeError as error:
-            parse_errors.require_western(
-                data[max(0, error.start - 2**19) : error.start + 2**19], name
-            )
-    return unix_lines(decode(data).lstrip("\ufeff").rstrip(PADDING))
+    mark, encoding = encoding_of(data, name)
+    text = data[len(mark) :].decode(encoding, "replace")
+    return unix_lines(text.lstrip("\ufeff").rstrip(PADDING))
 
 
 def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:

@@ -17,14 +17,7 @@ from typing import IO, Any
 
 from afterword.core import jsonc, parse_errors
 from afterword.core.errors import AfterwordError
-from afterword.core.text import (
-    OR_WINDOWS_1252,
-    PADDING,
-    is_windows_1252,
-    printable,
-    read_bounded,
-    sniff_encoding,
-)
+from afterword.core.text import PADDING, encoding_of, printable, read_bounded
 
 SEPARATORS = ",\t;|"
 # Titles and export details may fill this many lines above the header.
@@ -82,13 +75,9 @@ def rows_in(file: IO[bytes], name: str, columns: Collection[str]) -> Iterator[Ro
         head, rest = max(heads, key=lambda pair: _header(pair[0], columns)[0][:1], default=([], ()))
         yield from _table(chain(head, rest), name, columns)
         return
-    mark, encoding = sniff_encoding(start)
-    parse_errors.require_text(start, name)
-    if encoding == "utf-8" and not mark:
-        encoding = _eight_bit_encoding(file, name)
+    mark, encoding = encoding_of(_sample(file), name)
     file.seek(len(mark))
-    errors = OR_WINDOWS_1252 if encoding == "utf-8" else "replace"
-    with io.TextIOWrapper(file, encoding, errors) as wrapper:
+    with io.TextIOWrapper(file, encoding, "replace") as wrapper:
         text = _lines(wrapper, name)
         lines = list(islice(text, HEADER_LINES))
         content = next((line.strip() for line in lines if not _is_aside(line)), "")
@@ -116,17 +105,14 @@ def _require_one_encoding(line: str, name: str) -> None:
         raise AfterwordError("not_text", cause, "Write all of it again as UTF-8.")
 
 
-def _eight_bit_encoding(file: IO[bytes], name: str) -> str:
-    """As `core.text.as_text` decides, but a part at a time."""
+def _sample(file: IO[bytes]) -> bytes:
+    """The first part of the file that can show its encoding, since plain ASCII cannot."""
     file.seek(0)
-    encoding = "utf-8"
-    while chunk := file.read(2**20) + file.readline(2**20):
+    while chunk := file.read(2**20):
         if not chunk.isascii():
-            parse_errors.require_western(chunk, name)
-            if not is_windows_1252(chunk):
-                return "utf-8"
-            encoding = "cp1252"
-    return encoding
+            return chunk
+    file.seek(0)
+    return file.read(4096)
 
 
 def _is_aside(line: str) -> bool:

@@ -10,10 +10,7 @@ _YEAR_FIRST = re.compile(
     r"(?<![0-9A-Fa-f])((?:19|20)\d\d)([-_/.]?)(\d\d)\2(\d\d)"
     r"(?:[T_ -]?(\d\d)[-:_.]?(\d\d)(?:[-:_.]?(\d\d))?)?Z?(?![0-9A-Fa-f])"
 )
-_YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4})(.*)")
 _POWERSHELL = re.compile(r"/Date\((\d{1,15})(?:[+-]\d{4})?\)/")
-_DATES = ("%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y")
-_CLOCKS = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %H:%M:%S %z")
 
 
 def read_time(value: object) -> float | None:
@@ -51,12 +48,6 @@ def _read(value: object) -> float | None:
         pass
     if match := _POWERSHELL.fullmatch(text):
         return int(match[1]) / 1000
-    if match := _YEAR_LAST.fullmatch(text):
-        first, second = int(match[1]), int(match[3])
-        if first != second and max(first, second) <= 12 and match[2] != ".":
-            return None
-        day, month = (second, first) if second > 12 else (first, second)
-        text = f"{match[4]}/{month}/{day}{match[5]}"
     return _from_words(text)
 
 
@@ -70,11 +61,14 @@ def _from_digits(match: re.Match[str]) -> float:
 
 
 def _from_words(text: str) -> float | None:
-    text = re.sub(r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?(?:GMT|UTC|Z)$|,", "", text)
-    for layout in (date + clock for date in _DATES for clock in _CLOCKS):
-        try:
-            moment = datetime.strptime(text, layout)
-        except ValueError:
-            continue
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    return None
+    """It is read twice, with other defaults and the other order. Only what agrees is a date."""
+    from dateutil import parser
+
+    is_dotted, is_year_first = bool(re.match(r"\d\d?\.", text)), text[:4].isdigit()
+    one, other = (
+        parser.parse(text, default=default, dayfirst=is_dotted or (swap and not is_year_first))
+        for default, swap in ((datetime(2000, 1, 1), False), (datetime(2004, 3, 2), True))
+    )
+    if one != other:
+        return None
+    return (one if one.tzinfo else one.replace(tzinfo=UTC)).timestamp()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from afterword.core.options import signs as options
+from afterword.core.user_code import run_file
 from afterword.guidance.rule import REGISTRY, Rule
 
 TYPE_CHECKING = False
@@ -34,12 +35,7 @@ def load_own(settings: Settings, taken: Container[str]) -> tuple[list[Rule], lis
 
 
 def _run(path: str) -> list[Rule]:
-    # Compiled by hand, since importing would leave a __pycache__ in the repository.
-    module = type(sys)("afterword_own_signs")
-    module.__file__ = path
-    sys.modules[module.__name__] = module
-    with open(path, "rb") as file:
-        exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
+    module = run_file(path)
     rules = [v for v in vars(module).values() if isinstance(v, Rule) and v.kind == "sign"]
     for rule in rules:
         rule.check = _contained(rule.check)

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from afterword.core.errors import AfterwordError
-from afterword.core.parse_errors import require_text
-from afterword.core.text import is_windows_1252, sniff_encoding
+from afterword.core.fences import fences
+from afterword.core.text import encoding_of
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++")
-_FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,13 +22,10 @@ class Document:
 
     @classmethod
     def read(cls, data: bytes) -> "Document":
-        require_text(data, "It")
-        mark, encoding = sniff_encoding(data)
+        mark, encoding = encoding_of(data, "It")
         if mark and data.startswith(mark * 2):  # a tool added one without looking
             mark *= 2
         data = data[len(mark) :]
-        if encoding == "utf-8" and not mark and is_windows_1252(data):
-            encoding = "cp1252"
         try:
             text = data.decode(encoding, _errors(encoding))
         except UnicodeDecodeError:
@@ -55,18 +51,17 @@ class Document:
 
     def prose(self) -> list[int]:
         """The indexes of the body's lines outside code fences. An unclosed fence is no fence."""
-        found: list[int] = []
-        fence, opened = "", 0
-        for number in range(self.body_start, len(self.lines)):
-            match = _FENCE.match(self.lines[number])
-            if fence:
-                if match and match[1].startswith(fence) and not match[2].strip():
-                    fence = ""
-            elif match:
-                fence, opened = match[1], number
-            else:
-                found.append(number)
-        return found + list(range(opened, len(self.lines))) if fence else found
+        start = self.body_start
+        body = "".join(line.rstrip("\r\n") + "\n" for line in self.lines[start:])
+        fenced = {
+            start + number
+            for fence in fences(body)
+            if fence.is_closed
+            for number in range(
+                fence.line, fence.line + body.count("\n", fence.start, fence.end) + 1
+            )
+        }
+        return [number for number in range(start, len(self.lines)) if number not in fenced]
 
 
 def line_end(line: str) -> str:

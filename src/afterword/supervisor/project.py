@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import runpy
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -17,6 +16,7 @@ from afterword.core.errors import AfterwordError
 from afterword.core.options import supervisor as options
 from afterword.core.paths import user_state
 from afterword.core.settings import Settings
+from afterword.core.user_code import run_file
 from afterword.guidance.engine import firing
 from afterword.guidance.rule import Rule
 from afterword.signals.writer import compose, save
@@ -93,7 +93,7 @@ def own_detectors(project: Project, paths: Sequence[str] = ()) -> list[Rule]:
 
 def _load(path: str) -> list[Rule]:
     try:
-        defined = runpy.run_path(path).values()
+        defined = vars(run_file(path)).values()
     except Exception as error:
         cause = f"Cannot load the detectors in {path}: {type(error).__name__}: {error}."
         raise AfterwordError("bad_detector", cause) from error

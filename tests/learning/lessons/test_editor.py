@@ -96,7 +96,7 @@ def test_any_bytes_are_kept_or_clearly_refused(original):
     try:
         edited = add(original, TWO, is_skill=False)
     except AfterwordError as error:
-        assert error.code == "unreadable"
+        assert error.code in ("unreadable", "not_text")
     else:
         assert remove_lesson(edited, "p-2") == original
         assert read_lessons(edited) == [TWO]

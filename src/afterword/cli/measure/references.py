@@ -8,6 +8,7 @@ from typing import Any
 
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
+from afterword.core.user_code import run_file
 from afterword.measure.grading import describe
 
 # The source that each user's file had when it was imported, so that an edit is imported again.
@@ -61,13 +62,6 @@ def _from_file(path: Path) -> object:
         return sys.modules[name]
     _loaded[path] = source
     sys.path.insert(0, str(root))
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        # Not through the bytecode cache, which misses an edit of the same size in the same second.
-        exec(compile(source, str(path), "exec"), vars(module))
-    except BaseException:
-        del sys.modules[name]
-        raise
+    module = run_file(str(path), name)
+    module.__spec__ = importlib.util.spec_from_file_location(name, path)
     return module

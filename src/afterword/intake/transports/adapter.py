@@ -4,7 +4,6 @@ import importlib
 import itertools
 import json
 import os
-import runpy
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
@@ -12,6 +11,7 @@ from afterword.core.clock import Deadline
 from afterword.core.errors import AfterwordError
 from afterword.core.redact import redact
 from afterword.core.text import printable
+from afterword.core.user_code import run_file
 from afterword.intake.transports.transport import Page, Transport
 from afterword.signals.signal import Signal
 
@@ -27,7 +27,7 @@ class Adapter(Transport):
             raise AfterwordError("bad_settings", cause)
         with self._guarded():
             if place.endswith(".py"):
-                found = runpy.run_path(os.path.join(root, os.path.expanduser(place))).get(name)
+                found = getattr(run_file(os.path.join(root, os.path.expanduser(place))), name, None)
             else:
                 found = getattr(importlib.import_module(place), name, None)
         if not callable(found):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from afterword.clients.forges.forge import Text
-from afterword.core.text import decode, unix_lines
+from afterword.core.text import as_text
 from afterword.learning.lessons.lesson import Lesson
 
 BRANCH_PREFIX = "afterword/"
@@ -25,7 +25,7 @@ class Edit:
 
     @property
     def diff(self) -> str:
-        old, new = (unix_lines(decode(d or b"")).splitlines() for d in (self.before, self.after))
+        old, new = (as_text(d or b"", self.path).splitlines() for d in (self.before, self.after))
         names = f"a/{self.path}", f"b/{self.path}"
         return "\n".join(difflib.unified_diff(old, new, *names, lineterm="", n=1))
 

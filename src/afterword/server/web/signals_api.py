@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
-from afterword.core.text import decode
+from afterword.core.text import as_text
 from afterword.core.to_json import to_json
 from afterword.intake.ingest import ingest
 from afterword.intake.listing import list_signals, show, signals_after
@@ -57,7 +57,7 @@ async def submit(request: Request, project: StoredProject) -> JSONResponse:
     """Store one signal, or an array of up to 100. Sending one again changes nothing."""
     body = await request.body()
     try:
-        sent = json.loads(decode(body))
+        sent = json.loads(as_text(body, "The request"))
     except json.JSONDecodeError as error:
         raise HTTPException(400, f"Line {error.lineno} is not valid JSON ({error.msg}).") from None
     except (ValueError, RecursionError):
