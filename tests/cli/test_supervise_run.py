@@ -47,15 +47,18 @@ def test_the_baselines_reference_run_ends_in_manual_mode(cli, serve):
     assert "232 of 1,709" in result.out
 
 
-def test_a_clean_task_passes_with_no_retry_and_its_content_is_not_kept(cli, serve, repo, home):
+def test_a_clean_task_passes_with_no_retry_and_only_its_own_file_keeps_content(
+    cli, serve, repo, home
+):
     endpoint = serve(script())
     result = cli("supervise", "run", TASK, "-o", "out.sql")
     assert (result.status, (repo.path / "out.sql").read_text()) == (0, SQL + "\n")
     assert list(map(role_of, endpoint.requests)) == list(script())
     assert "researcher: passed" in result.err
     (repo.path / "out.sql").unlink()
-    kept = [p.read_bytes() for top in (home, repo.path) for p in top.rglob("*") if p.is_file()]
-    assert not any(b"ALTER TABLE" in data or b"non-null" in data for data in kept)
+    kept = {p: p.read_bytes() for top in (home, repo.path) for p in top.rglob("*") if p.is_file()}
+    [holder] = [p for p, data in kept.items() if b"ALTER TABLE" in data or b"non-null" in data]
+    assert holder.is_relative_to(home) and holder.parent.name == "ended"
 
 
 def test_a_waiting_task_is_inspected_and_resumed_from_its_failed_step(cli, serve):

@@ -1,19 +1,21 @@
 import importlib
-import pkgutil
 import subprocess
 import sys
+from pathlib import Path
 
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-import afterword.store
+import afterword
 from afterword.store.database import open_store
 from afterword.store.tables import metadata
 
 
 def test_the_migrations_build_the_declared_tables(tmp_path):
-    for entry in pkgutil.iter_modules(afterword.store.__path__):
-        importlib.import_module(f"afterword.store.{entry.name}")
+    source = Path(afterword.__file__).parent
+    for path in source.rglob("store.py"):  # a feature declares its own tables
+        parts = path.relative_to(source.parent).with_suffix("").parts
+        importlib.import_module(".".join(parts))
     store = open_store(str(tmp_path / "store.db"))
     with store.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []

@@ -1,5 +1,6 @@
 import json
 import sys
+import time
 
 import pytest
 
@@ -21,11 +22,25 @@ def test_a_waiting_task_is_private_and_reads_back_whole(tmp_path):
         assert (tmp_path / "t" / f"{task.run_id}.json").stat().st_mode & 0o077 == 0
 
 
-def test_content_goes_when_a_task_ends_unless_its_result_is_awaited(tmp_path):
-    task = saved(TaskFiles(tmp_path), "success")
-    assert "secret" not in (tmp_path / f"{task.run_id}.json").read_text()
-    task = saved(files := TaskFiles(tmp_path, keep_results=True), "success")
-    assert files.load(task.run_id).tries[0].output == "secret"
+def test_a_result_stays_for_its_hours_and_is_then_deleted_unread(tmp_path, monkeypatch):
+    saved(TaskFiles(tmp_path, result_hours=0), "success")
+    assert not list(tmp_path.rglob("*.json"))
+    task = saved(files := TaskFiles(tmp_path, result_hours=2), "success")
+    files.sweep()
+    assert files.load(task.run_id[:8]).tries[0].output == "secret"
+    assert files.expiry(task) == task.updated_at + 7200
+    monkeypatch.setattr(time, "time", lambda: task.updated_at + 7300)
+    files.sweep()
+    assert not list(tmp_path.rglob("*.json"))
+
+
+def test_of_two_who_read_a_waiting_task_only_the_first_goes_on(tmp_path):
+    task = saved(files := TaskFiles(tmp_path), "manual_mode")
+    first, second = files.load(task.run_id), files.load(task.run_id)
+    with files.take(first):
+        files.save(first)  # it stopped again, and waits as before
+    with pytest.raises(AfterwordError, match="by someone else"), files.take(second):
+        pass
 
 
 def test_an_expired_task_is_deleted(tmp_path):

@@ -24,6 +24,11 @@ from afterword.store.escalation import WAITING, Escalation, EscalationState
 from afterword.store.escalations import Filter
 from afterword.store.project import Project
 
+STEPS: dict[str, EscalationState] = {
+    "acknowledge": "acknowledged",
+    "resolve": "resolved",
+    "reopen": "open",
+}
 _ACTIONS = {"open": "reopened", "acknowledged": "acknowledged", "resolved": "resolved"}
 _ID_START = re.compile(r"[0-9a-f]{4,32}")
 

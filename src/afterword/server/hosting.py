@@ -21,6 +21,7 @@ from afterword.server.background_job import Chore
 from afterword.server.views.board import Board, Scope
 from afterword.store import runs, windowed
 from afterword.store.project import Project
+from afterword.supervisor.project import task_files
 
 PROJECT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 COLLECT_EVERY_SECONDS = 1.0
@@ -97,6 +98,7 @@ class Hosting:
                 troubles = {i.message for i in push(self.fresh(self.default), pause).issues}
                 for name in runs.projects_to_fold(self.own.store):
                     runs.fold(replace(self.own.store, project=name))
+                task_files(self.own).sweep()
             except (AfterwordError, OSError) as error:
                 troubles = {str(error)}
             for trouble in troubles - said:

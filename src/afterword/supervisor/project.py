@@ -104,11 +104,12 @@ def _load(path: str) -> list[Rule]:
     return own
 
 
-def task_files(project: Project, *, keep_results: bool = False) -> TaskFiles:
+def task_files(project: Project) -> TaskFiles:
     """They lie outside the repository, so that a clone cannot bring a task with it."""
     owner = hashlib.sha256(os.fsencode(os.path.realpath(project.places.main))).hexdigest()[:16]
     folder = os.path.join(user_state(), "tasks", owner)
-    return TaskFiles(folder, project.settings[options.KEEP_DAYS], keep_results=keep_results)
+    settings = project.settings
+    return TaskFiles(folder, settings[options.KEEP_DAYS], settings[options.RESULT_HOURS])
 
 
 def reopen(project: Project, run_id: str, guidance: str, budget: int | None) -> Task:
@@ -131,18 +132,18 @@ def open_session(
     policy: Policy,
     cancel: Event | None = None,
     *,
-    keep_results: bool = False,
+    store_signals: bool = False,
 ) -> Iterator[Session]:
     from afterword.supervisor.telemetry import open_ports
 
-    files, earlier = task_files(project, keep_results=keep_results), len(task.tries)
+    files, earlier = task_files(project), len(task.tries)
     with ExitStack() as stack:
-        signals = _Signals(project, store=keep_results)
+        signals = _Signals(project, store=store_signals)
         ports = replace(stack.enter_context(open_ports(project)), signals=signals)
         session = Session(task, policy, ports, None, project.progress, cancel or Event())
         try:
             files.sweep()
-            stack.enter_context(files.hold(task.run_id))
+            stack.enter_context(files.take(task))
             session.files = files
         except OSError as error:
             session.note(f"The task cannot be inspected or resumed: {error}")

@@ -9,7 +9,7 @@ from afterword.checks.catalog import faults
 from afterword.core.finding import Finding
 from afterword.supervisor.ports import Decision, Strategy
 
-Status = Literal["running", "success", "manual_mode", "error", "cancelled"]
+Status = Literal["running", "success", "manual_mode", "error", "cancelled", "accepted"]
 PIPELINE = "pipeline"
 
 _WEIGHT_OF_BASIS = {"measured": 10, "heuristic": 3, "judged": 1}
@@ -79,6 +79,10 @@ class Task:
     @property
     def is_waiting(self) -> bool:
         return self.status in ("manual_mode", "error")
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status != "running" and not self.is_waiting
 
     def tries_at(self, step: str) -> list[Try]:
         return [one for one in self.tries if one.step == step]

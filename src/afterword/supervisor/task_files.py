@@ -1,6 +1,6 @@
 """Tasks as private files, through which other processes follow, cancel and resume them.
 
-A task's content stays only while it runs or waits, and every file expires.
+Every file expires: that of a waiting task after days, and that of one that has ended after hours.
 """
 
 import json
@@ -19,66 +19,82 @@ from afterword.core.files import Lock, replace_file
 from afterword.core.finding import Finding
 from afterword.core.text import printable
 from afterword.core.to_json import to_json
-from afterword.supervisor.task import PIPELINE, Task, Try
+from afterword.store.window import HOUR
+from afterword.supervisor.task import Status, Task, Try
 
 FORMAT = 1
-RESULT_SECONDS = 3600.0
+SWEEP_SECONDS = 60.0
 
 _ID = re.compile(r"[0-9a-f-]{4,36}")
 
 
 class TaskFiles:
-    """`keep_results` leaves a finished task whole for an hour, for a caller in another process."""
+    """Tasks that have ended lie in a folder of their own, since there may be very many."""
 
-    def __init__(self, folder: str, keep_days: float = 7, *, keep_results: bool = False) -> None:
+    def __init__(self, folder: str, keep_days: float = 7, result_hours: float = 24) -> None:
         self._folder = Path(folder)
+        self._ended = self._folder / "ended"
         self._keep_seconds = keep_days * DAY
-        self._keep_results = keep_results
+        self._result_seconds = min(result_hours * HOUR, self._keep_seconds)
 
     def save(self, task: Task) -> None:
         task.updated_at = time.time()
-        path, life = self._path(task.run_id, "json"), self._keep_seconds
-        if task.status in ("success", "cancelled"):
-            if self._keep_results:
-                life = min(life, RESULT_SECONDS)
-            elif task.workflow != PIPELINE:
-                path.unlink(missing_ok=True)
-                return
-            else:
-                task = _without_content(task)
-        document = {"format": FORMAT, "expires_at": time.time() + life, **task_json(task)}
-        replace_file(path, json.dumps(document).encode(), private=True, durable=task.is_waiting)
+        path = self._path(task.run_id, "json")
+        document = {"format": FORMAT, "expires_at": self.expiry(task), **task_json(task)}
+        data = json.dumps(document).encode()
+        if not task.has_ended:
+            replace_file(path, data, private=True, durable=task.is_waiting)
+            return
+        if self._result_seconds > 0:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            replace_file(self._ended / path.name, data, private=True, durable=False)
+        path.unlink(missing_ok=True)
+
+    def expiry(self, task: Task) -> float:
+        """When its file is due to be deleted."""
+        return task.updated_at + (self._result_seconds if task.has_ended else self._keep_seconds)
 
     def load(self, run_id: str) -> Task:
         """The task whose id is, or starts with, `run_id`."""
-        paths = list(self._folder.glob(f"{run_id}*.json")) if _ID.fullmatch(run_id) else []
-        if len(paths) > 1:
-            raise AfterwordError("ambiguous_task", f"Several tasks start with {run_id}.")
-        if not paths or (task := self._read(paths[0])) is None:
-            raise AfterwordError(
-                "unknown_task",
-                f"No task has the id {printable(run_id, 60)}; it may have ended or expired.",
-                "`afterword supervise show --all` lists the tasks.",
-            )
-        return task
+        # A task that ends meanwhile is written to the second folder before it leaves the first.
+        for folder in (self._folder, self._ended) if _ID.fullmatch(run_id) else ():
+            whole = len(run_id) == 36
+            paths = [folder / f"{run_id}.json"] if whole else list(folder.glob(f"{run_id}*.json"))
+            if len(paths) > 1:
+                raise AfterwordError("ambiguous_task", f"Several tasks start with {run_id}.")
+            if paths and (task := self._read(paths[0])):
+                return task
+        raise AfterwordError(
+            "unknown_task",
+            f"No task has the id {printable(run_id, 60)}; it may have expired.",
+            "`afterword supervise show --all` lists the tasks.",
+        )
 
-    def all(self) -> list[Task]:
-        """Every readable task, newest first."""
-        tasks = []
-        for path in self._folder.glob("*.json"):
+    def all(self, most_ended: int | None = None) -> list[Task]:
+        """Every readable task, newest first; of those that have ended, only the latest so many."""
+        paths = list(self._folder.glob("*.json"))
+        if most_ended != 0:
+            paths += sorted(self._ended.glob("*.json"), key=_age)[:most_ended]
+        tasks = {}
+        for path in paths:
             with suppress(AfterwordError):
-                tasks.append(self._read(path))
-        return sorted(filter(None, tasks), key=lambda task: -task.started_at)
+                tasks[path.stem] = self._read(path)
+        return sorted(filter(None, tasks.values()), key=lambda task: -task.started_at)
+
+    def waiting(self) -> list[Task]:
+        return [task for task in self.all(most_ended=0) if task.is_waiting]
 
     def sweep(self) -> None:
-        """Delete what has expired."""
-        for path in self._folder.glob("*"):
-            with suppress(OSError, AfterwordError):
-                age = time.time() - path.stat().st_mtime
-                if age > self._keep_seconds + 60 and not self._is_held(path.stem):
-                    path.unlink()
-                elif self._keep_results and age > RESULT_SECONDS and path.suffix == ".json":
-                    self._read(path)
+        """Delete what has expired. A program that runs many tasks does so once a minute."""
+        stamp = self._folder / "swept"
+        if not self._folder.is_dir() or abs(_age(stamp)) < SWEEP_SECONDS:
+            return
+        stamp.touch(0o600)
+        for folder, life in (self._folder, self._keep_seconds), (self._ended, self._result_seconds):
+            for path in folder.glob("*.*"):
+                with suppress(OSError):
+                    if _age(path) > life + 60 and not self._is_held(path.stem):
+                        path.unlink()
 
     @contextmanager
     def hold(self, run_id: str) -> Iterator[None]:
@@ -92,23 +108,49 @@ class TaskFiles:
                 raise AfterwordError("task_running", f"Task {run_id} is running.") from None
             yield
 
+    @contextmanager
+    def take(self, task: Task) -> Iterator[None]:
+        """As `hold`; but a waiting task must still be as it was read, or two resumes would run."""
+        with self.hold(task.run_id):
+            if task.is_waiting and self.load(task.run_id).updated_at != task.updated_at:
+                cause = f"Task {task.run_id[:8]} was resumed or closed by someone else just now."
+                raise AfterwordError("not_waiting", cause, "Look at it again.")
+            yield
+
     def cancel(self, run_id: str) -> Task:
         """Ask a running task to stop, or close one that waits."""
         task = self.load(run_id)
         if task.status == "running":
             self._path(task.run_id, "cancel").touch(0o600)
         elif task.is_waiting:
-            with self.hold(task.run_id):
-                task.status, task.reason = "cancelled", "Cancelled while it waited."
-                self.save(task)
+            self._close(task, "cancelled", "Cancelled while it waited.")
         return task
+
+    def accept(self, run_id: str) -> Task:
+        """Close a waiting task, with its best attempt as its result."""
+        task = self.load(run_id)
+        if not task.is_waiting:
+            cause = f"Task {task.run_id[:8]} is not waiting: its status is {task.status}."
+            raise AfterwordError("not_waiting", cause)
+        if not ((best := task.best()) and best.output):
+            cause = f"Task {task.run_id[:8]} has made nothing to accept."
+            raise AfterwordError("no_result", cause, "Resume it or cancel it.")
+        self._close(task, "accepted", f"A person accepted attempt {best.attempt} as it is.")
+        return task
+
+    def _close(self, task: Task, status: Status, reason: str) -> None:
+        with self.take(task):
+            task.status, task.reason = status, reason
+            self.save(task)
 
     def forget(self, run_id: str) -> bool:
         """Delete a task, and say whether there was one. One that is running is refused."""
-        if not (_ID.fullmatch(run_id) and self._path(run_id, "json").exists()):
+        paths = [folder / f"{run_id}.json" for folder in (self._folder, self._ended)]
+        if not (_ID.fullmatch(run_id) and any(path.exists() for path in paths)):
             return False
         with self.hold(run_id):
-            self._path(run_id, "json").unlink(missing_ok=True)
+            for path in paths:
+                path.unlink(missing_ok=True)
         return True
 
     def is_cancelled(self, run_id: str) -> bool:
@@ -181,17 +223,8 @@ def _finding(advises: bool, **fields: Any) -> Finding:
     return finding
 
 
-def _without_content(task: Task) -> Task:
-    tries = [
-        replace(
-            one,
-            input="",
-            output="",
-            findings=[
-                _finding(advises(f), fact="", rule=f.rule, basis=f.basis) for f in one.findings
-            ],
-        )
-        for one in task.tries
-    ]
-    bare = replace(task, text="", files={}, check="", check_command="", endpoint=None)
-    return replace(bare, guidance=[], tries=tries)
+def _age(path: Path) -> float:
+    try:
+        return time.time() - path.stat().st_mtime
+    except FileNotFoundError:
+        return float("inf")

@@ -1,7 +1,7 @@
 """Start, resume, follow and cancel a task of the four-step pipeline."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from threading import Event
 
@@ -29,7 +29,7 @@ class RunOptions:
     bar: float | None = None
     execute: bool = False
     detectors: Sequence[str] = ()
-    keep_results: bool = False
+    store_signals: bool = False
 
 
 def new_task(
@@ -71,9 +71,16 @@ def waiting_task(project: Project, run_id: str, guidance: str, budget: int | Non
 
 
 def run_task(
-    project: Project, task: Task, options: RunOptions, cancel: Event | None = None
+    project: Project,
+    task: Task,
+    options: RunOptions,
+    cancel: Event | None = None,
+    on_start: Callable[[], object] | None = None,
 ) -> Supervised[str]:
-    """Run a new or waiting task to an end state. Others can follow it through `task_files`."""
+    """Run a new or waiting task to an end state. Others can follow it through `task_files`.
+
+    `on_start` is called once the task is this caller's alone, and others see it running.
+    """
     if (task.check or task.check_command) and not options.execute:
         raise AfterwordError(
             "usage",
@@ -85,7 +92,13 @@ def run_task(
     models = open_models(project.settings, name=task.model, base_url=task.endpoint)
     policy = read_policy(project.settings, options.retries, options.bar)
     detectors = own_detectors(project, task.detector_files)
-    with open_session(project, task, policy, cancel, keep_results=options.keep_results) as session:
+    with open_session(
+        project, task, policy, cancel, store_signals=options.store_signals
+    ) as session:
+        if on_start:
+            task.status, task.reason = "running", ""
+            session.save()
+            on_start()
         project.progress.notice(f"task {task.run_id[:8]} on {models[0].name}")
         return run_pipeline(session, *models, detectors=detectors, cwd=project.places.root)
 

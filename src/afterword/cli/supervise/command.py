@@ -106,7 +106,7 @@ def resume(task_id: str, guidance: str, budget: int | None, **sitting: Any) -> R
 
 
 def _sit(make: Callable[["Project"], "Task"], output: str | None, **options: Any) -> Reply:
-    from afterword.checks.execute import deliverable
+    from afterword.learning.decisions import Decider, decide, local_person
     from afterword.store.project import open_project
     from afterword.supervisor.tasks import RunOptions, run_task
 
@@ -116,18 +116,31 @@ def _sit(make: Callable[["Project"], "Task"], output: str | None, **options: Any
     try:
         with TerminalProgress() as progress, open_project(progress=progress) as project:
             task = make(project)
-            result = run_task(project, task, RunOptions(**options), stop)
+
+            def record_resume() -> None:
+                who, name = Decider(local_person(project)), task.run_id
+                decide(project, who, "task", name, "resumed", lambda: True, run_id=name)
+
+            on_start = record_resume if task.is_waiting else None
+            result = run_task(project, task, RunOptions(**options), stop, on_start)
     finally:
         if before is not None:
             signal.signal(signal.SIGTERM, before)
     failure = None if result.ok else AfterwordError(result.status, text.ending(task))
     if result.ok and output:
-        work = result.output if task.kind == "answer" else deliverable(result.output)
-        try:
-            replace_file(output, work.encode("utf-8", "replace"))
-        except OSError as error:
-            failure = AfterwordError("unwritable", f"Cannot write {output}: {error.strerror}.")
+        failure = _write(task, result.output, output)
     return Reply(result, text.result(task), text.outcome(task), hint=_next(task), error=failure)
+
+
+def _write(task: "Task", made: str, path: str) -> AfterwordError | None:
+    from afterword.checks.execute import deliverable
+
+    work = made if task.kind == "answer" else deliverable(made)
+    try:
+        replace_file(path, work.encode("utf-8", "replace"))
+    except OSError as error:
+        return AfterwordError("unwritable", f"Cannot write {path}: {error.strerror}.")
+    return None
 
 
 def _next(task: "Task") -> str | None:
@@ -136,7 +149,7 @@ def _next(task: "Task") -> str | None:
     if not task.is_waiting or task.workflow != PIPELINE:
         return None
     flags = " --execute" if task.check or task.check_command else ""
-    flags += " --budget TOKENS" if task.budget else ""
+    flags += f" --budget {task.budget}" if task.budget else ""
     was_rejected = bool(task.tries) and any(one.decision == "manual" for one in task.tries[-3:])
     hint = RESUME if task.status == "manual_mode" and was_rejected else RETRY
     return hint(id=task.run_id[:8], flags=flags)
@@ -187,7 +200,7 @@ def check(
 @click.option("--all", "everything", is_flag=True, help="List the tasks.")
 @replies
 def show(task_id: str | None, step: str | None, full: bool, everything: bool) -> Reply:
-    """Each step's input and output, while a task runs or waits. By default, the newest task."""
+    """Each step's input and output, until the task expires. By default, the newest task."""
     from afterword.store.project import open_project
     from afterword.supervisor.project import task_files
     from afterword.supervisor.task_files import task_json
@@ -215,10 +228,35 @@ def show(task_id: str | None, step: str | None, full: bool, everything: bool) ->
 @replies
 def cancel(task_id: str) -> Reply:
     """Stop a running task, or close one that waits."""
+    from afterword.intake.collect import collect
+    from afterword.learning.decisions import Decider, local_person
     from afterword.store.project import open_project
-    from afterword.supervisor.project import task_files
+    from afterword.supervisor.decisions import cancel_task
 
-    task = task_files(open_project()).cancel(task_id)
+    with open_project() as project:
+        collect(project)
+        task = cancel_task(project, task_id, Decider(local_person(project)))
     said = {"running": "was asked to stop", "cancelled": "is cancelled"}
     outcome = f"Task {task.run_id[:8]} {said.get(task.status, 'had already finished')}."
     return Reply({"run_id": task.run_id, "status": task.status}, outcome=outcome)
+
+
+@command.command()
+@click.argument("task_id", metavar="ID")
+@click.option("--output", "-o", metavar="FILE", help="Write the work here.")
+@click.option("--note", default="", help="A line for the record.")
+@replies
+def accept(task_id: str, output: str | None, note: str) -> Reply:
+    """End a waiting task, and take its best attempt as it is."""
+    from afterword.intake.collect import collect
+    from afterword.learning.decisions import Decider, local_person
+    from afterword.store.project import open_project
+    from afterword.supervisor.decisions import accept_task
+    from afterword.supervisor.result import Supervised, result_of
+
+    with open_project() as project:
+        collect(project)
+        task = accept_task(project, task_id, Decider(local_person(project), note))
+    result: Supervised[None] = result_of(task)
+    failure = _write(task, result.output, output) if output else None
+    return Reply(result, text.result(task), text.outcome(task), error=failure)

@@ -31,7 +31,7 @@ def result(task: "Task") -> str:
     best = task.best()
     if best is None:
         return ""
-    if task.status == "success":
+    if task.status in ("success", "accepted"):
         return "\n".join([best.output.rstrip(), *map(_finding, best.findings)])
     rows = [[one.step, str(one.attempt), one.strategy or "", _verdict(one)] for one in task.tries]
     title = heading(f"Best partial work ({best.step}, attempt {best.attempt})")

@@ -60,4 +60,7 @@ SLOW_MODEL_SECONDS = Option(
 HEALING_FLOOR = Option(
     "supervisor.healing_floor", 0.3, "Retries stop while healing success is surely under this."
 )
+RESULT_HOURS = Option(
+    "supervisor.result_hours", 24.0, "Hours that a finished task stays readable; 0 keeps none."
+)
 KEEP_DAYS = Option("supervisor.keep_days", 7.0, "Days before a waiting task's file expires.")

@@ -13,7 +13,7 @@ from afterword import __version__
 from afterword.core.errors import AfterwordError
 from afterword.core.redact import redact
 from afterword.server.hosting import Hosting
-from afterword.server.web import dashboard, insights_api, mcp_api, signals_api
+from afterword.server.web import dashboard, escalations_api, insights_api, mcp_api, signals_api
 from afterword.server.web.config import ServerConfig
 from afterword.server.web.context import hosting_of
 from afterword.server.web.guard import Guard
@@ -24,7 +24,10 @@ WORKER_CONFIG = "_AFTERWORD_SERVER_CONFIG"
 _STATUS = {
     **dict.fromkeys(("usage", "ambiguous", "ambiguous_task"), 400),
     **dict.fromkeys(("not_found", "unknown_task"), 404),
-    **dict.fromkeys(("not_waiting", "not_resumable", "task_running"), 409),
+    **dict.fromkeys(("not_waiting", "not_resumable", "task_running", "no_result"), 409),
+    **dict.fromkeys(("bad_state", "decided"), 409),
+    "forbidden": 403,
+    "too_many_tasks": 429,
     "too_large": 413,
 }
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -54,7 +57,12 @@ def create_app(config: ServerConfig) -> FastAPI:
     app.add_api_route("/", describe)
     app.add_api_route("/health", health)
     app.add_api_route("/health", health, methods=["HEAD"], include_in_schema=False)
-    for router in (signals_api.router, insights_api.router, dashboard.router):
+    for router in (
+        signals_api.router,
+        insights_api.router,
+        escalations_api.router,
+        dashboard.router,
+    ):
         app.include_router(router)
     if config.tasks != "off":
         from afterword.server.web import tasks_api
@@ -111,5 +119,5 @@ def _explain(request: Request, error: Exception) -> Response:
     message = "The store cannot be used now." if request.url.path == "/health" else str(error)
     if is_page:
         return View(request).show("error", status, message=redact(message))
-    headers = {"Retry-After": "60"} if status == 503 else None
+    headers = {503: {"Retry-After": "60"}, 429: {"Retry-After": "10"}}.get(status)
     return JSONResponse({"code": error.code, "message": redact(message)}, status, headers)

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 
+from afterword.learning.decisions import Decider, local_person
 from afterword.server.hosting import Hosting
 from afterword.store.project import Project
 
@@ -21,6 +22,21 @@ async def _as_stored(request: Request) -> Project:
     return hosting_of(request).project(request.state.project)
 
 
+def person_of(request: Request) -> str:
+    """A name that the caller gave is taken on trust: only the token is checked."""
+    if named := getattr(request.state, "person", ""):
+        return named
+    has_tokens = request.app.state.config.grants
+    return "someone with a write token" if has_tokens else local_person(hosting_of(request).own)
+
+
+def _decider(
+    request: Request, by: Annotated[str, Query(description="Who decides, for the record.")] = ""
+) -> Decider:
+    return Decider(by or person_of(request))
+
+
+Who = Annotated[Decider, Depends(_decider)]
 # The caller's project: with all that has arrived folded in, or just as it is stored.
 FreshProject = Annotated[Project, Depends(_fresh)]
 StoredProject = Annotated[Project, Depends(_as_stored)]

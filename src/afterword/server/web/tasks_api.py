@@ -2,31 +2,29 @@
 
 import asyncio
 import json
-import threading
 import time
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import Any, Literal
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from afterword.core.errors import AfterwordError
-from afterword.server.web.context import StoredProject
+from afterword.server.running_tasks import start_task
+from afterword.server.web.context import FreshProject, StoredProject, Who
 from afterword.store.project import Project
+from afterword.supervisor.decisions import accept_task, cancel_task
 from afterword.supervisor.project import task_files
-from afterword.supervisor.task import Task
+from afterword.supervisor.result import result_of
 from afterword.supervisor.task_files import task_json
-from afterword.supervisor.tasks import RunOptions, new_task, run_task, waiting_task
+from afterword.supervisor.tasks import new_task, waiting_task
 
-MAX_RUNNING = 8
 POLL_SECONDS = 0.2
 PING_SECONDS = 15.0
 
 router = APIRouter(prefix="/tasks", tags=["tasks"])
-_slots = threading.BoundedSemaphore(MAX_RUNNING)
 
 
 class NewTask(BaseModel):
@@ -44,30 +42,40 @@ class Resumption(BaseModel):
 
 
 @router.post("", status_code=202)
-def submit(body: NewTask, request: Request, project: StoredProject) -> dict[str, str]:
+def submit(body: NewTask, request: Request, project: StoredProject, by: Who) -> dict[str, str]:
     """Start a task, and return its id at once."""
     task = new_task(project, body.task, kind=body.kind, check=body.check, budget=body.budget)
-    return _start(request, project, task)
+    start_task(project, task, by, execute=_may_execute(request))
+    return {"task_id": task.run_id, "status": task.status}
 
 
 @router.post("/{task_id}/resume", status_code=202)
 def resume(
-    task_id: str, body: Resumption, request: Request, project: StoredProject
+    task_id: str, body: Resumption, request: Request, project: StoredProject, by: Who
 ) -> dict[str, str]:
-    """Go on with a task that waits in Manual Mode."""
-    return _start(request, project, waiting_task(project, task_id, body.guidance, body.budget))
+    """Go on with a task that waits in Manual Mode. Of two at once, one gets 409."""
+    task = waiting_task(project, task_id, body.guidance, body.budget)
+    start_task(project, task, by, execute=_may_execute(request))
+    return {"task_id": task.run_id, "status": task.status}
 
 
 @router.get("/{task_id}")
 def inspect(task_id: str, project: StoredProject) -> dict[str, Any]:
-    """The task with each step's input and output. A finished one is kept for an hour."""
+    """The task with each step's input and output, until it expires."""
     return task_json(task_files(project).load(task_id))
 
 
 @router.post("/{task_id}/cancel", status_code=202)
-def cancel(task_id: str, project: StoredProject) -> dict[str, str]:
-    task = task_files(project).cancel(task_id)
+def cancel(task_id: str, project: FreshProject, by: Who) -> dict[str, str]:
+    task = cancel_task(project, task_id, by)
     return {"task_id": task.run_id, "status": task.status}
+
+
+@router.post("/{task_id}/accept")
+def accept(task_id: str, project: FreshProject, by: Who) -> dict[str, str]:
+    """End a waiting task, and take its best attempt as it is."""
+    task = accept_task(project, task_id, by)
+    return {"task_id": task.run_id, "status": task.status, "output": result_of(task).output}
 
 
 @router.get("/{task_id}/stream", response_class=StreamingResponse)
@@ -78,34 +86,8 @@ def stream(task_id: str, project: StoredProject) -> StreamingResponse:
     return StreamingResponse(_events(project, run_id), 200, headers, "text/event-stream")
 
 
-def _start(request: Request, project: Project, task: Task) -> dict[str, str]:
-    execute = request.app.state.config.tasks == "execute"
-    if (task.check or task.check_command) and not execute:
-        raise HTTPException(403, "A check runs code; start the server with --tasks-execute.")
-    if not _slots.acquire(blocking=False):
-        raise HTTPException(429, f"{MAX_RUNNING} tasks are running.", {"Retry-After": "10"})
-    failures: list[AfterwordError] = []
-
-    def work() -> None:
-        try:
-            run_task(project, task, RunOptions(execute=execute, keep_results=True))
-        except AfterwordError as error:
-            failures.append(error)
-        finally:
-            _slots.release()
-
-    began = time.time()
-    worker = threading.Thread(target=work, daemon=True)
-    worker.start()
-    # The id is given out only once another worker could find the task by it.
-    while worker.is_alive():
-        with suppress(AfterwordError):
-            if task_files(project).load(task.run_id).updated_at >= began:
-                break
-        worker.join(0.02)
-    if failures:
-        raise failures[0]
-    return {"task_id": task.run_id, "status": task.status}
+def _may_execute(request: Request) -> bool:
+    return bool(request.app.state.config.tasks == "execute")
 
 
 async def _events(project: Project, run_id: str) -> AsyncIterator[str]:
