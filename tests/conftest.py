@@ -26,6 +26,14 @@ FOREIGN += ("GH_", "GITHUB_", "GIT_", "HF_HOME", "HF_TOKEN", "OPENAI_", "OTEL_",
 GIT_CONFIG = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
 
 
+def pytest_terminal_summary(terminalreporter):
+    """One line for all the skips; `-rs` lists each."""
+    reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", ())]
+    needs = {r.partition("needs ")[2].partition(";")[0].partition("/")[0] for r in reasons} - {""}
+    if needs:
+        terminalreporter.line(f"Skipped for want of {', '.join(sorted(needs))}: see .ci/run.")
+
+
 def isolate(patch, home):
     for name in list(os.environ):
         if name.startswith(FOREIGN):
