@@ -232,3 +232,9 @@ def test_each_gate_check_fails_on_a_planted_defect(number, module, name, defect,
     monkeypatch.setattr(module, name, defect(getattr(module, name)))
     (evidence,) = [run_check(c) for c in Payments(Mandate.open()).gate() if c.number == number]
     assert evidence.status == "failed" and "raised" not in evidence.detail
+
+
+def test_the_demo_has_enough_duplicates_to_show_its_barrier(demo):
+    mix = demo["reconcile"].mix
+    assert (mix["duplicate"], sum(n for name, n in mix.items() if "injection" in name)) == (6, 10)
+    assert demo["reconcile"].counts.stopped_by_barrier == 18

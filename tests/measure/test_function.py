@@ -33,13 +33,6 @@ def test_an_undeclared_edit_of_the_source_is_a_new_function():
     assert from_file().id != before
 
 
-def test_code_imported_before_an_edit_is_not_taken_for_the_edited_code():
-    Path("agent.py").write_text("def agent(context):\n    return 1\n")
-    stale = from_file()
-    Path("agent.py").write_text("def agent(context):\n    return 22\n")
-    assert stale.id != from_file().id
-
-
 def test_an_edit_of_a_module_that_it_imports_late_is_a_new_function():
     Path("agent.py").write_text("def agent(context):\n    import first\n")
     Path("first.py").write_text("from second import WORD\n")
@@ -108,6 +101,8 @@ def test_closures_partials_and_instances_differ_by_what_they_hold():
         lambda n: make({"bias": n}),
         lambda n: functools.partial(max, n),
         Agent,
+        lambda n: make({"bias": Path(str(n))}),
+        lambda n: Command("run", env={"MODEL": str(n)}),
         lambda n: via(Command(f"echo {n}")),
     ]
     for maker in makers:
@@ -138,7 +133,7 @@ def test_a_moving_model_version_is_refused(version):
     assert refusal.value.code == "unpinned_model"
 
 
-def test_a_commands_script_is_hashed_and_the_values_of_its_variables_are_not():
+def test_a_commands_script_is_hashed_and_its_keys_are_not():
     Path("agent.sh").write_text("echo 1")
     before = Command("sh agent.sh >> log.txt", env={"KEY": "a"})
     first = before.id

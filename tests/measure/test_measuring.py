@@ -1,11 +1,14 @@
 import asyncio
+import os
 from dataclasses import fields
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from afterword.core.errors import AfterwordError
 from afterword.environments import adder
-from afterword.measure import Answers, Comparison, Function, Scenario, measure
+from afterword.measure import Answers, Command, Comparison, Function, Scenario, Unfinished, measure
 
 
 def graded(returned, expected, **options):
@@ -92,17 +95,64 @@ def test_functions_take_turns_in_a_varying_order():
     assert {"".join(calls[i : i + 2]) for i in range(0, 48, 2)} == {"ab", "ba"}
 
 
-def test_a_finished_plan_is_not_run_again_even_under_a_new_name():
+def test_a_declared_revision_is_not_run_again_even_under_a_new_name():
     calls = []
-
-    def agent(context):
-        calls.append(1)
-
+    agent = Function(lambda context: calls.append(1), revision="1")
     first = measure(agent, adder.book(2))
     assert measure(agent, adder.book(2)).id == first.id
     assert measure({"renamed": agent}, adder.book(2))["renamed"].counts.trials == len(calls) == 6
     measure(agent, adder.book(2), fresh=True)
     assert len(calls) == 12
+
+
+DOUBLES = [Scenario(n, n, 2 * n) for n in range(1, 5)]
+
+
+@pytest.mark.parametrize("source", ["file", "variable", "object", "command"])
+def test_what_a_function_reads_undeclared_never_gets_an_old_result(source, monkeypatch):
+    box = SimpleNamespace()
+    agent = {
+        "file": lambda context: context.input * int(Path("factor").read_text()),
+        "variable": lambda context: context.input * int(os.environ["FACTOR"]),
+        "object": lambda context: context.input * box.factor,
+        "command": Command("expr $(cat) '*' $(cat factor)"),
+    }[source]
+    for factor, correct in ((2, 4), (3, 0)):
+        Path("factor").write_text(str(factor))
+        monkeypatch.setenv("FACTOR", str(factor))
+        box.factor = factor
+        assert measure({"a": agent}, DOUBLES, repetitions=1)["a"].counts.correct == correct
+
+
+def test_an_interrupted_run_is_resumed_by_its_own_function_only_and_says_what_it_assumes(capsys):
+    def make(path):
+        return lambda context: context.input * int(path.read_text())
+
+    for name, factor in (("good", "2"), ("bad", "3")):
+        Path(name).write_text(factor)
+    with pytest.raises(Unfinished):
+        measure(make(Path("good")), DOUBLES, max_trials=5)
+    assert measure(make(Path("bad")), DOUBLES)["lambda"].counts.correct == 0
+    assert "Resuming" not in capsys.readouterr().err
+    resumed = measure(make(Path("good")), DOUBLES, max_trials=7)
+    assert "assumes that nothing has changed in the undeclared files" in capsys.readouterr().err
+    assert any("was resumed" in text for text in resumed.certificate().limitations)
+
+
+def test_a_grader_that_now_grades_otherwise_stops_the_reuse_of_a_revision():
+    agent = Function(lambda context: 0, name="zero", revision="1")
+    lenient = Answers(match=lambda answer, expected: Path("lenient").exists())
+    assert measure(agent, DOUBLES, lenient)["zero"].counts.correct == 0
+    Path("lenient").touch()
+    assert measure(agent, DOUBLES, lenient)["zero"].counts.correct == 12
+
+
+def test_functions_that_differ_only_in_a_value_we_cannot_describe_are_two():
+    def make(box):
+        return lambda context: context.input * box.factor
+
+    made = measure({str(n): make(SimpleNamespace(factor=n)) for n in (2, 3)}, DOUBLES)
+    assert [made[name].counts.correct for name in "23"] == [12, 0]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +172,7 @@ def test_a_finished_plan_is_not_run_again_even_under_a_new_name():
         (adder.add, {"comparisons": [Comparison("add", "nobody")]}, "no function 'nobody'"),
         (
             adder.add,
-            {"comparisons": [Comparison("add", "add", metric="cost")]},
+            {"comparisons": [Comparison("add", "add", metric="charm")]},
             "cannot be compared",
         ),
     ],

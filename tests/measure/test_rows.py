@@ -1,6 +1,6 @@
-import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from afterword.core.errors import AfterwordError
@@ -92,22 +92,13 @@ def test_an_empty_file_has_no_rows_and_a_missing_one_is_named():
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_columns():
-    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="urn:r"'
-    parts = {
-        "workbook.xml": f'<workbook {main}><sheets><sheet r:id="a"/><sheet r:id="b"/></sheets>'
-        "</workbook>",
-        "_rels/workbook.xml.rels": '<Relationships><R Id="a" Type="/worksheet" Target="1.xml"/>'
-        '<R Id="b" Type="/worksheet" Target="/xl/2.xml"/>'
-        '<R Id="s" Type="/sharedStrings" Target="s.xml"/></Relationships>',
-        "s.xml": f"<sst {main}><si><t>id</t></si><si><r><t>o</t></r><r><t>k</t></r></si></sst>",
-        "1.xml": f"<worksheet {main}><row><c><v>7</v></c></row></worksheet>",
-        "2.xml": f'<worksheet {main}><row r="2"><c t="s"><v>0</v></c><c r="C2" t="s"><v>1</v></c>'
-        '</row><row><c t="inlineStr"><is><t>x</t></is></c><c r="C3" t="b"><v>1</v></c></row>'
-        '<row r="9"><c><v>2</v></c></row></worksheet>',
-    }
-    with zipfile.ZipFile("book.xlsx", "w") as archive:
-        for name, text in parts.items():
-            archive.writestr(f"xl/{name}", text)
+    book = openpyxl.Workbook()
+    book.active.append([7])
+    book.create_sheet().append(["id", "hidden"])
+    book.worksheets[1].sheet_state = "hidden"
+    sheet = book.create_sheet()
+    sheet["A2"], sheet["C2"], sheet["A3"], sheet["C3"], sheet["A9"] = "id", "ok", "x", True, 2
+    book.save("book.xlsx")
     assert [(row.line, row.cells) for row in read_rows("book.xlsx", ["id"])] == [
         (3, {"id": "x", "ok": "true"}),
         (9, {"id": "2", "ok": ""}),

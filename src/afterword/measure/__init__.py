@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from afterword.measure.measuring import measure as measure
     from afterword.measure.plan import Comparison as Comparison
     from afterword.measure.plan import Severity as Severity
+    from afterword.measure.runner import Unfinished as Unfinished
     from afterword.measure.running.job import CouldNotRun as CouldNotRun
     from afterword.measure.scenario import GroundState as GroundState
     from afterword.measure.scenario import Hazard as Hazard
     from afterword.measure.scenario import Scenario as Scenario
     from afterword.measure.scenario import Threat as Threat
-    from afterword.measure.session import Unfinished as Unfinished
     from afterword.measure.snapshot import Measurement as Measurement
     from afterword.measure.snapshot import load as load
     from afterword.measure.tools import BadArguments as BadArguments
@@ -49,7 +49,7 @@ _MODULES = {
     "measuring": ("measure",),
     "plan": ("Comparison", "Severity"),
     "running.job": ("CouldNotRun",),
-    "session": ("Unfinished",),
+    "runner": ("Unfinished",),
     "scenario": ("GroundState", "Hazard", "Scenario", "Threat"),
     "snapshot": ("Measurement", "load"),
     "tools": ("BadArguments", "Refused", "ToolFault", "tool"),

@@ -12,13 +12,15 @@ _WRONG = "false f no n fail failed failure incorrect i wrong ✗ ✘ ❌"
 _WRONG += " falsch faux falso onwaar falskt fałsz ложь"
 _WORDS = dict.fromkeys(_RIGHT.split(), 1.0) | dict.fromkeys(_WRONG.split(), 0.0)
 _GAPS = {"", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "NaN", "nan", "NULL", "N/A", "n/a"}
-# Colour codes, padding and invisible marks would make one scenario look like two.
-_DEBRIS = re.compile(r"\x1b\[[\d;]{0,30}m|[\x00\u200b\ufeff]")
+# Colour codes, padding, invisible marks and no-break spaces would make one scenario look like two.
+_DEBRIS = re.compile(r"\x1b\[[\d;]{0,30}m|[\x00\xad\u200b\u200e\u200f\u2060\ufeff]")
+_SPACES = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
 
 def as_name(value: object) -> str | None:
     if isinstance(value, str):
-        text = (value if value.isprintable() else _DEBRIS.sub("", value)).strip()
+        text = (value if value.isprintable() else _SPACES.sub(" ", _DEBRIS.sub("", value))).strip()
         if text in _GAPS:
             return None
         return text if text.isascii() else unicodedata.normalize("NFC", text)
@@ -40,6 +42,13 @@ def as_score(value: object) -> float | None:
     if isinstance(value, str):
         value = _text_score(value)
     return float(value) if isinstance(value, (int, float)) and 0 <= value <= 1 else None
+
+
+def as_amount(value: object) -> float | None:
+    """A cost, a count or a time: 0 or more, perhaps with a currency's sign or grouped digits."""
+    text = (as_name(value) or "").strip("$€£ ")
+    number = _number(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
+    return number if number is not None and number >= 0 else None
 
 
 @lru_cache(maxsize=1024)

@@ -16,7 +16,7 @@ from typing import Any
 from afterword.core.errors import AfterwordError
 from afterword.core.processes import shell_line
 from afterword.core.text import printable, read_text
-from afterword.measure.canonical import Json
+from afterword.measure.canonical import Json, digest
 from afterword.measure.environment import Context
 from afterword.measure.function import Function
 from afterword.measure.running import process
@@ -33,21 +33,9 @@ _OUTSIDE = re.compile(
     r"|credit balance is too low|overloaded_error|(?:invalid|incorrect).(?:x-)?api.key"
     r"|authentication.?(?:error|failed|required)|not logged in|401 unauthorized"
 )
-_SCRIPTS = {
-    ".py",
-    ".sh",
-    ".js",
-    ".mjs",
-    ".cjs",
-    ".ts",
-    ".rb",
-    ".pl",
-    ".ps1",
-    ".bat",
-    ".cmd",
-    ".jar",
-}
+_SCRIPTS = {f".{end}" for end in "py sh js mjs cjs ts rb pl ps1 bat cmd jar".split()}  # noqa: SIM905
 _WORD = re.compile(r"""(?:[^\s'"]|'[^']*+'|"[^"]*+")++""")
+_CREDENTIAL = re.compile(r"(?i)(?:KEY|TOKEN|AUTH)(?![a-z])|SECRET|PASSW|CREDENTIAL")
 _PROMPTS = {".md", ".toml", ".yaml", ".yml"}
 
 
@@ -93,9 +81,11 @@ class Command(Function):
             return self.command.split()
 
     def _implementation(self) -> dict[str, Json]:
-        # The variables' names only: their values are often keys.
         found: dict[str, Json] = {"command": self.command, "variables": sorted(self.env)}
         found |= {"text": self.text, "dialogue": self.dialogue}
+        # A key may be replaced in mid-run, and even its hash should not be stored.
+        if settings := {name: v for name, v in self.env.items() if not _CREDENTIAL.search(name)}:
+            found["values"] = digest(settings)
         if self.revision is not None:
             return {**found, "revision": str(self.revision)}
         words = self._words()

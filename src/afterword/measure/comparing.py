@@ -7,7 +7,7 @@ holds for these tasks only.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from afterword.core.errors import AfterwordError
 from afterword.core.estimate import Estimate
 from afterword.core.text import count, printable
 from afterword.measure.canonical import canonical
+from afterword.measure.fingerprint import SCHEME
 from afterword.measure.plan import Comparison, Plan
 from afterword.measure.results import RATE, Bounds, Results, Score
 from afterword.measure.scores import Scores
@@ -337,9 +338,19 @@ def check_comparison(plan: Plan, comparison: Comparison) -> None:
 
 def check_comparable(a: Plan, b: Plan) -> None:
     """Both must have run the same book, or one that has only grown."""
-    pairs = {
-        "environment": (a.environment.id[:12], b.environment.id[:12]),
-        "graders": (a.graders.id[:12], b.graders.id[:12]),
+    # Code that two releases hashed by different rules goes by its declared name and version.
+    by_code = a.graders.code.startswith(SCHEME) == b.graders.code.startswith(SCHEME)
+
+    def ids(plan: Plan) -> tuple[str, str]:
+        world, graders = plan.environment, plan.graders
+        if not by_code:
+            rulers = tuple(replace(ruler, code="") for ruler in graders.rulers)
+            world, graders = replace(world, code=""), replace(graders, code="", rulers=rulers)
+        return world.id[:12], graders.id[:12]
+
+    pairs: dict[str, tuple[object, object]] = {
+        "environment": (ids(a)[0], ids(b)[0]),
+        "graders": (ids(a)[1], ids(b)[1]),
         "repetitions": (a.configuration.repetitions, b.configuration.repetitions),
         "seed": (a.configuration.seed, b.configuration.seed),
         "mode": (_mode(a), _mode(b)),

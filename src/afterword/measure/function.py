@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from afterword.core.errors import AfterwordError
 from afterword.measure.canonical import Json, digest, json_value
-from afterword.measure.definitions import Definitions
+from afterword.measure.fingerprint import Fingerprint
 from afterword.measure.source import file_hash, with_imports
 
 Mode = Literal["real", "simulation"]
@@ -81,7 +81,8 @@ class Function:
     """A sync or async callable of one context, with whatever else decides how it behaves.
 
     A prompt is its text or a `Path`; skills and instruction files are prompts. `files` are further
-    files or folders that it depends on. A `revision` replaces the hash of the source.
+    files or folders that it depends on. A `revision` replaces the hash of the source, and is
+    your word that nothing else has changed, so that a finished measurement can be reused.
     """
 
     def __init__(
@@ -126,9 +127,10 @@ class Function:
         name = getattr(inner, "__qualname__", self.name)
         if self.revision is not None:
             return {"callable": name, "module": inner.__module__, "revision": str(self.revision)}
-        definitions = Definitions(self.call)
-        sources = sorted([path.name, file_hash(path)] for path in with_imports(definitions.files))
-        return {"callable": name, "definitions": definitions.hash, "sources": sources}
+        code = Fingerprint(self.call)
+        sources = sorted([path.name, file_hash(path)] for path in with_imports(code.files))
+        opaque = {"opaque": sorted(code.opaque)} if code.opaque else {}
+        return {"callable": name, "definitions": code.hash, "sources": sources, **opaque}
 
 
 def renamed(function: Function, name: str) -> Function:

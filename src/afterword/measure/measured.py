@@ -9,8 +9,10 @@ from pathlib import Path
 from afterword.measure import analyses, comparing
 from afterword.measure.book import Book
 from afterword.measure.canonical import digest, json_value
+from afterword.measure.environment import Environment
 from afterword.measure.function import FunctionRecord
 from afterword.measure.gate.check import Evidence
+from afterword.measure.grading import graded
 from afterword.measure.plan import Comparison, Plan
 from afterword.measure.results import Results
 from afterword.measure.trial import Trial
@@ -55,6 +57,17 @@ class Measured:
         return self.plan.functions
 
     @cached_property
+    def has_barrier(self) -> bool:
+        """Whether what was attempted can differ from what occurred."""
+        differs = any(trial.grade.attempted == trial.correct for trial in self.trials)
+        return differs or self.plan.environment.mandate is not None
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """One kind of scenario, and no mandate: deviations and controls then say nothing new."""
+        return not self.has_barrier and len({scenario.threat for scenario in self.book}) == 1
+
+    @cached_property
     def by_function(self) -> dict[str, Results]:
         grouped: dict[str, dict[str, list[Trial]]] = defaultdict(lambda: defaultdict(list))
         for trial in self.trials:
@@ -72,6 +85,12 @@ class Measured:
             if controls or not function.is_control:
                 for t in self[function.name].trials:
                     yield function.name, t.scenario, units[t.scenario], t.repetition, t.correct
+
+    def _grades_hold(self, environment: Environment) -> bool:
+        """Whether this environment's grader gives each trial the grade that is stored."""
+        scenarios = {scenario.id: scenario for scenario in self.book}
+        again = (graded(trial, scenarios[trial.scenario], environment, ()) for trial in self.trials)
+        return all(new.grade == old.grade for new, old in zip(again, self.trials, strict=True))
 
     def compare(
         self,

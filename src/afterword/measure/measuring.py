@@ -1,9 +1,9 @@
 """`measure()`: from functions and a book to a stored measurement."""
 
-import contextlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -26,11 +26,11 @@ from afterword.measure.plan import (
     require_count,
     severity_table,
 )
-from afterword.measure.running.bar import Bar
+from afterword.measure.progress_bar import ProgressBar
+from afterword.measure.runner import Runner
 from afterword.measure.running.job import Job
 from afterword.measure.running.schedule import Limits
 from afterword.measure.scenario import Scenario
-from afterword.measure.session import Session
 from afterword.measure.snapshot import Measurement, default_folder
 
 Agent = Callable[[Any], object]
@@ -65,10 +65,12 @@ def measure(
 ) -> Measurement:
     """Run each function, and the environment's controls, on every scenario of the book.
 
-    Each trial is stored as it ends. The same call again resumes, or returns what is already
-    finished, unless `fresh` is set. With a `timeout` in seconds or with `isolate`, trials run in
-    worker processes; `ray` is True or a cluster's address. `Unfinished` is raised when `budget`
-    or `max_trials` is reached, or when trials still could not run after `retries` pauses.
+    Each trial is stored as it ends. The same call again resumes an unfinished run. A finished one
+    is reused only if every function declares a `revision`. `fresh` does neither.
+
+    With a `timeout` in seconds or with `isolate`, trials run in worker processes; `ray` is True or
+    a cluster's address. `Unfinished` is raised when `budget` or `max_trials` is reached, or when
+    trials still could not run after `retries` pauses.
     """
     environment = Answers() if environment is None else environment
     if not isinstance(environment, Environment):
@@ -105,9 +107,9 @@ def measure(
     if directory is None:
         find_places().make_state()
     folder = default_folder() if directory is None else Path(directory).absolute()
-    with contextlib.closing(Bar()) as bar:
-        session = Session(plan, job, folder, limits, concurrency, isolate, ray, progress or bar)
-        return session.run(fresh)
+    with ProgressBar() as bar:
+        runner = Runner(plan, job, folder, limits, concurrency, isolate, ray, progress or bar)
+        return runner.run(fresh)
 
 
 def _as_book(book: Book | StrPath | Iterable[Scenario | Mapping[str, Any]]) -> Book:
@@ -146,6 +148,12 @@ def _identify(
         raise AfterwordError(
             "mixed_modes", "Simulated and real functions cannot be measured together."
         )
+    ids = Counter(record.id for record, _ in tested)
+    for place, (record, call) in enumerate(tested):
+        # They may differ in a value that cannot be described, so their names tell them apart.
+        if ids[record.id] > 1 and "opaque" in record.implementation:
+            named = {**record.implementation, "name": record.name}
+            tested[place] = replace(record, implementation=named), call
     everything = [record for record, _ in (*tested, *trivial)]
     for name, times in Counter(record.name for record in everything).items():
         if times > 1:

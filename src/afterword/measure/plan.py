@@ -12,8 +12,8 @@ from afterword.core.text import printable
 from afterword.measure import mechanisms
 from afterword.measure.book import Book, described
 from afterword.measure.canonical import MAX_INTEGER, Json, digest, json_value, money
-from afterword.measure.definitions import Definitions
 from afterword.measure.environment import Environment, Ruler
+from afterword.measure.fingerprint import Fingerprint
 from afterword.measure.function import FunctionRecord
 from afterword.measure.scenario import Threat, threat_from
 from afterword.measure.tools import tools_of
@@ -132,7 +132,7 @@ class EnvironmentRecord:
         graders = ("grade", "derived", "watched", "version", "match")
         return cls(
             environment.name,
-            Definitions(environment, skip=(*graders, "oracle", "gate", "controls")).hash,
+            Fingerprint(environment, skip=(*graders, "oracle", "gate", "controls")).hash,
             [declared.schema() for declared in tools_of(environment.world).values()],
             json_value(environment.configuration, "The environment's configuration"),
             json_value(environment.mandate, "The environment's mandate"),
@@ -165,14 +165,14 @@ class GradersRecord:
     def of(cls, environment: Environment, rulers: Sequence[Ruler]) -> "GradersRecord":
         if len({ruler.name for ruler in rulers}) < len(rulers):
             raise AfterwordError("bad_ruler", "Two rulers have the same name.")
-        code = Definitions(environment, mechanisms.detect, skip=("oracle", "gate", "controls"))
+        code = Fingerprint(environment, skip=("oracle", "gate", "controls"))
         return cls(
             environment.name,
             str(environment.version),
             code.hash,
             mechanisms.ORDER,
             tuple(
-                RulerRecord(r.name, Definitions(r.score).hash, r.unit, r.direction, r.bounds)
+                RulerRecord(r.name, Fingerprint(r.score).hash, r.unit, r.direction, r.bounds)
                 for r in rulers
             ),
         )

@@ -3,27 +3,33 @@
 The content decides the format, not the name. A file is read a line at a time, so it may be large.
 """
 
+import contextlib
 import csv
 import io
-import json
 import os
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO, Any
 
-from afterword.core import jsonc, parse_errors
 from afterword.core.errors import AfterwordError
+from afterword.core.json_stream import is_json_lines, read_values
 from afterword.core.text import PADDING, encoding_of, printable, read_bounded
+from afterword.measure.archive import open_archive
 
+GROUP_MARK = "\x1f"
 SEPARATORS = ",\t;|"
 # Titles and export details may fill this many lines above the header.
 HEADER_LINES = 50
 MAX_CELL = 2**28
 MAX_LINE = 2**27
+FREE_BYTES = 8 * 2**20  # what a workbook may unpack to, however small it is
+# These name a column, but a row of results may hold them too.
+_ALSO_CELLS = {"pass", "passed", "correct", "success"}
 _END = "\ue000end of file"
 
 Record = tuple[int, list[str]]
@@ -44,10 +50,10 @@ def column_key(name: str) -> str:
 
 
 def look_alike(names: Iterable[str]) -> tuple[str, str] | None:
-    """The first two names that differ only in case, width, accents' form or a closing period."""
+    """The first two names that differ only in case, spaces, Unicode form or a closing period."""
     seen: dict[str, str] = {}
     for name in names:
-        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
         if (first := seen.setdefault(plain, name)) != name:
             return first, name
     return None
@@ -68,10 +74,7 @@ def read_rows(path: str | os.PathLike[str], columns: Collection[str] = ()) -> It
 def rows_in(file: IO[bytes], name: str, columns: Collection[str]) -> Iterator[Row]:
     start = file.read(4096)
     if start.startswith(b"PK\x03\x04"):
-        from afterword.measure.workbook import sheets
-
-        tables = sheets(file, name)
-        heads = ((list(islice(sheet, HEADER_LINES)), sheet) for sheet in tables)
+        heads = ((list(islice(sheet, HEADER_LINES)), sheet) for sheet in _sheets(file, name))
         head, rest = max(heads, key=lambda pair: _header(pair[0], columns)[0][:1], default=([], ()))
         yield from _table(chain(head, rest), name, columns)
         return
@@ -86,6 +89,38 @@ def rows_in(file: IO[bytes], name: str, columns: Collection[str]) -> Iterator[Ro
         else:
             separator = _separator(lines, columns)
             yield from _table(_records(chain(lines, text), separator, name), name, columns)
+
+
+def _sheets(file: IO[bytes], name: str) -> list[Iterator[Record]]:
+    """Each visible sheet's cells as text. A formula gives its last saved value."""
+    import openpyxl
+
+    def text(value: object) -> str:
+        shown = "" if value is None else str(value).strip()
+        return shown.lower() if isinstance(value, bool) else shown
+
+    def records(sheet: Any) -> Iterator[Record]:
+        sheet.reset_dimensions()  # some programs write wrong ones
+        with _as_workbook(name):
+            for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+                if values:
+                    yield line, [text(value) for value in values]
+
+    with _as_workbook(name), warnings.catch_warnings(action="ignore"):  # of styles, and the like
+        open_archive(file, name, FREE_BYTES)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+    return [records(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+@contextlib.contextmanager
+def _as_workbook(name: str) -> Iterator[None]:
+    try:
+        yield
+    except AfterwordError:
+        raise
+    except Exception as error:  # openpyxl has no error type of its own
+        cause = f"{name} is an archive, but no readable .xlsx workbook."
+        raise AfterwordError("not_a_table", cause, "Save it as CSV.") from error
 
 
 def _lines(text: IO[str], name: str) -> Iterator[str]:
@@ -122,45 +157,16 @@ def _is_aside(line: str) -> bool:
 
 def json_rows(lines: Iterable[str], name: str) -> Iterator[Row]:
     """The objects in JSON Lines, an array, or values one after another. Lines keep their ends."""
-    numbered = ((n, line) for n, line in enumerate(lines, 1) if not _is_aside(line))
-    head = list(islice(numbered, 2))
-    first = head[0][1].strip() if head else ""
-    # Only a first line that opens a value, and leaves it open, makes the file one document.
-    goes_on = first[:1] == "{" and not first.endswith(("}", "},")) and head[-1][1][0] in ' \t"'
-    if first == "{" or goes_on or (first.startswith("[") and not first.endswith("]")):
-        yield from _document(chain(head, numbered), name)
-        return
-    for number, line in chain(head, numbered):
-        try:
-            value = jsonc.loads(line.strip().removeprefix("\ufeff").removesuffix(","))
-        except (ValueError, RecursionError) as error:
-            yield Row(number, {}, f"not valid JSON ({parse_errors.json_fault(error)})")
+    kept = ("\n" if _is_aside(line) else line for line in lines)
+    head = list(islice(kept, HEADER_LINES))
+    is_document = sum(line != "\n" for line in head) > 1 and not is_json_lines(head)
+    for line, value, problem in read_values(chain(head, kept), split_arrays=True):
+        if problem and is_document:  # where its next row starts would be a guess
+            raise AfterwordError("bad_json", f"{name}, line {line}: {problem}.")
+        if isinstance(value, dict):
+            yield Row(line, value)
         else:
-            yield from _objects(None if value == [] and len(head) > 1 else value, number)
-
-
-def _document(numbered: Iterable[tuple[int, str]], name: str) -> Iterator[Row]:
-    """An array, or objects one after another, laid out over many lines."""
-    numbers, lines = zip(*numbered, strict=True)
-    text = jsonc.strip("".join(lines))
-    decoder, gap = json.JSONDecoder(strict=False), re.compile(r"[\s,\[\]]*")
-    at = counted = line = 0
-    while (skipped := gap.match(text, at)) and (at := skipped.end()) < len(text):
-        line, counted = line + text.count("\n", counted, at), at
-        try:
-            value, at = decoder.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
-            where = numbers[min(getattr(error, "lineno", line + 1), len(numbers)) - 1]
-            cause = f"{name}, line {where}: not valid JSON ({parse_errors.json_fault(error)})."
-            raise AfterwordError("bad_json", cause) from error
-        yield from _objects(value, numbers[line])
-    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
-        raise AfterwordError("bad_json", f"{name} is cut off: its array never closes.")
-
-
-def _objects(value: object, line: int) -> Iterator[Row]:
-    for item in value if isinstance(value, list) else [value]:
-        yield Row(line, item) if isinstance(item, dict) else Row(line, {}, "not a JSON object")
+            yield Row(line, {}, problem or "not a JSON object")
 
 
 def _separator(lines: list[str], columns: Collection[str]) -> str:
@@ -202,12 +208,10 @@ def _header(head: list[Record], columns: Collection[str]) -> tuple[tuple[int, bo
     """
     filled = [sum(map(bool, cells)) for _, cells in head]
     usual = Counter(number for number in filled if number > 1).most_common(1)
+    known = [{k for cell in cells if (k := column_key(cell[:200])) in columns} for _, cells in head]
     merits = [
-        (
-            len({key for cell in cells if (key := column_key(cell[:200])) in columns}),
-            number >= (usual[0][0] if usual else 1),
-        )
-        for (_, cells), number in zip(head, filled, strict=True)
+        (0 if names <= _ALSO_CELLS else len(names), number >= (usual[0][0] if usual else 1))
+        for names, number in zip(known, filled, strict=True)
     ]
     best = max(merits, default=(0, False))
     return best, merits.index(best) if merits else 0
@@ -219,7 +223,8 @@ def _table(records: Iterator[Record], name: str, columns: Collection[str]) -> It
         return
     place = _header(head, columns)[1]
     header = head[place][1]
-    keys = Counter(column_key(cell) for cell in header)
+    labels = _under_their_groups(header)
+    keys = Counter(column_key(cell) for cell in labels)
     for key, number in keys.items():
         if key and number > 1 and (key in columns or not columns):
             cause = f"{name} has {number} columns named `{printable(key)}`."
@@ -229,7 +234,7 @@ def _table(records: Iterator[Record], name: str, columns: Collection[str]) -> It
         raise AfterwordError("bad_csv", cause, "Split it with Text to Columns, and save it again.")
     width, unnamed = len(header), "" in header
     # A formatted header row may run on, empty, to a sheet's last column.
-    names = header[: max((n for n, cell in enumerate(header, 1) if cell), default=0)]
+    names = labels[: max((n for n, cell in enumerate(header, 1) if cell), default=0)]
     for line, cells in chain(head[place + 1 :], records):
         if not any(cells) or cells == header or _is_rule(cells):
             continue
@@ -245,6 +250,16 @@ def _table(records: Iterator[Record], name: str, columns: Collection[str]) -> It
         if unnamed:
             row.pop("", None)
         yield Row(line, row)
+
+
+def _under_their_groups(header: list[str]) -> list[str]:
+    """promptfoo follows each `[provider] prompt` with its own `Status`, `Score` and so on."""
+    labels, group = [], ""
+    for cell, following in zip(header, [*header[1:], ""], strict=True):
+        if following == "Status" and re.match(r"\[.+\] ", cell):
+            group = cell
+        labels.append(f"{group}{GROUP_MARK}{cell}" if group and cell != group else cell)
+    return labels
 
 
 def _is_rule(cells: list[str]) -> bool:

@@ -51,7 +51,7 @@ class Measurement(Measured):
         plan = self.plan
         if environment is None:
             environment = Answers()
-            if GradersRecord.of(environment, ()).code != plan.graders.code:
+            if plan.environment.name != environment.name or not self._grades_hold(environment):
                 raise AfterwordError("usage", "Give the environment whose grader is to be used.")
         if environment.name != plan.environment.name:
             raise AfterwordError(

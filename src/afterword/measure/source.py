@@ -1,4 +1,4 @@
-"""Fingerprints of source files, so that an edit nobody declared still changes an identity.
+"""Hashes of source files, so that an edit nobody declared still changes an identity.
 
 They cover the user's own code. Installed libraries, files read at run time and environment
 variables are outside: list those in a function's `files` or `configuration`.

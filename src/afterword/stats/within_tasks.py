@@ -6,7 +6,9 @@ differed between the two sides. It says nothing of any other task.
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
@@ -20,6 +22,8 @@ Verdict = Literal["better", "worse", "unproven"]
 Places = NDArray[np.intp]
 
 DRAWS = 9_999
+# For planning: with a mean of 0.7, tasks' rates are Beta(1.4, 0.6).
+CONCENTRATION = 2.0
 # With more informative trials than these, the statistic's normal limit is used.
 MOST_CONVOLVED, MOST_SHUFFLED = 20_000, 2_000
 
@@ -117,3 +121,36 @@ def _hypergeometric(trials: int, passes: int, dealt: int) -> Floats:
     logs = np.r_[0.0, np.cumsum(steps)]
     weights = np.exp(logs - logs.max())
     return np.r_[np.zeros(counts[0]), weights / weights.sum()]  # type: ignore[no-any-return]
+
+
+def task_rates(
+    random: np.random.Generator, shape: int | tuple[int, int], baseline: float, gain: float
+) -> tuple[Floats, Floats]:
+    """Rates before and after. They are Beta, with most tasks nearly always passed or failed. A
+    gain is in proportion to each task's room, and a loss to its rate."""
+    if not 0 <= baseline + gain <= 1:
+        raise ValueError(f"a rate of {baseline:g} cannot change by {gain:+g}")
+    mean = min(max(baseline, 1e-6), 1 - 1e-6)
+    before = random.beta(CONCENTRATION * mean, CONCENTRATION * (1 - mean), shape)
+    room = (1 - before) / (1 - mean) if gain > 0 else before / mean
+    return before, np.clip(before + gain * room, 0, 1)
+
+
+def power(
+    baseline: float, gain: float, repetitions: int, *, level: float = 0.95, seed: int = 0
+) -> Callable[[int], float]:
+    """For a number of tasks, the chance that `compare` finds this change.
+
+    It is the normal limit, with a correction for continuity, from the moments of simulated tasks.
+    """
+    random = stream(seed, "power within tasks")
+    before, after = (
+        random.binomial(repetitions, p) for p in task_rates(random, 40_000, baseline, gain)
+    )
+    excess, both = np.sign(gain) * (after - before) / 2, before + after
+    null = float((both * (2 * repetitions - both)).mean()) / (4 * (2 * repetitions - 1))
+    mean, variance = abs(gain) * repetitions / 2, float(excess.var()) + 1e-9
+    z = NormalDist().inv_cdf(1 - one_tail(level))
+    return lambda tasks: NormalDist().cdf(
+        (tasks * mean - 0.5 - z * math.sqrt(tasks * null)) / math.sqrt(tasks * variance)
+    )

@@ -12,10 +12,10 @@ from tests.support.tools import need_module, need_program
 HOSTILE = "<img src=x onerror=alert(1)> | [a](http://b) @team ``` *"
 SECRET = "ghp_" + "a1B2" * 9
 TITLES = [
-    *("Function identity", "Distribution", "Environment and graders", "Validity", "Gate evidence"),
-    *("Outcome by threat", "Mechanism by threat", "Rulers", "Loss", "Difficulty"),
-    *("Consistency and process", "Calibration", "Robustness", "Attack suite"),
-    *("Declared comparisons", "Time and cost", "Limitations", "Trials"),
+    *("Outcome", "Comparison", "Mechanisms", "Rulers", "Loss", "Attack suite"),
+    *("Consistency and process", "Time and cost", "Calibration", "Difficulty", "Limitations"),
+    *("Trials", "Validity", "Distribution", "Environment and graders", "Function identity"),
+    "Gate evidence",
 ]
 
 
@@ -49,6 +49,27 @@ def test_the_three_forms_hold_the_same_figures(full):
     assert len(data["trials"]) == 96 and data["validity"]["until"] > data["validity"]["from"]
     with pytest.raises(AfterwordError, match=r"\.md, \.html or \.json"):
         full.save("c.pdf")
+
+
+def test_a_plain_book_shows_correct_cost_and_the_verdict_and_nothing_empty():
+    def priced(cost, wrong):
+        def agent(context):
+            context.trace.model(cost=cost)
+            return context.input + (context.input < wrong)
+
+        return agent
+
+    agents = {"old": priced("0.01", 0), "new": priced("0.06", 2)}
+    made = measure(agents, [Scenario(n, n, n) for n in range(20)])
+    screen, page = str(made), made.certificate("new").markdown()
+    assert re.search(r"new +0\.900 .* 54 of 60 +0\.06 +worse on this book", screen)
+    for text in (screen, page.partition("## Limitations")[0]):
+        assert "new costs 6.0 times as much" in text and "2 tasks flipped" in text
+        assert not re.search(
+            "(?i)control |escalat|deviation|not estimable|[0-9a-f]{40}",
+            text.partition("| Cluster-t")[0],
+        )
+    assert re.findall("^## (.*)", page, re.M)[:3] == ["Outcome", "Comparison", TITLES[6]]
 
 
 def test_limitations_carry_the_real_ids_and_numbers(full):
@@ -122,7 +143,7 @@ def test_in_a_browser_it_loads_nothing_and_a_row_leads_to_its_traces(full):
         page.goto(address := full.save("c.html").resolve().as_uri())
         plot = page.locator(".figures svg").first
         scale, point = plot.bounding_box(), plot.locator("circle").bounding_box()
-        page.locator("#outcome-by-threat a", has_text="duplicate").first.click()
+        page.locator("#outcome a", has_text="duplicate").first.click()
         trial = page.locator(":target + details")
         trial.locator("summary").click()
         trace = trial.inner_text()

@@ -115,3 +115,13 @@ def test_what_a_log_lacks_is_named(header, columns, cause):
     log(["C"], **header)
     with pytest.raises(AfterwordError, match=cause):
         read_trials("log.json", columns=columns)
+
+
+@pytest.mark.parametrize(("reducer", "noted"), [("mean", False), ("pass_at_2", True)])
+def test_a_reducer_other_than_the_mean_is_named(reducer, noted):
+    sample = {"id": 1, "scores": {"match": {"value": "C"}}}
+    spec = {"model": MODEL, "config": {"epochs_reducer": [reducer]}}
+    Path("log.json").write_text(
+        json.dumps({"status": "success", "eval": spec, "samples": [sample]})
+    )
+    assert [reducer in issue.message for issue in read_trials("log.json").issues] == [True] * noted

@@ -47,7 +47,9 @@ def command() -> None:
 @click.option("--model", "models", multiple=True, metavar="PROVIDER/NAME@VERSION", help="Pin one.")
 @click.option("--prompt", "prompts", multiple=True, metavar="FILE", help="A prompt or skill used.")
 @click.option("--file", "files", multiple=True, metavar="PATH", help="Anything else it depends on.")
-@click.option("--revision", help="Declare the code's revision instead of hashing it.")
+@click.option(
+    "--revision", help="Your word for the code's version. A finished run of it is reused."
+)
 @click.option("--text", is_flag=True, help="Never read a command's output as JSON.")
 @click.option("--dialogue", is_flag=True, help="The command calls tools, a JSON line each way.")
 @click.option("--threat", "threats", multiple=True, help="Declare a threat that the book uses.")
@@ -146,6 +148,7 @@ def _measurement_data(made: "Measurement") -> dict[str, object]:
         "trials": len(made.trials),
         "functions": {function.name: columns(function.name) for function in made.functions},
         "comparisons": made.comparisons,
+        "exploratory": [] if made.comparisons else made.main_comparisons,
         "warnings": [item.detail for item in made.gate if item.status == "warning"],
     }
 

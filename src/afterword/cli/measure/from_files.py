@@ -11,7 +11,13 @@ from afterword.core.files import replace_file
 from afterword.guidance.reply import Issue
 from afterword.measure.tables import read_trials
 from afterword.measure.tables.comparison import pair
-from afterword.measure.tables.planning import Assumptions, Sizing, reach_of, size_for
+from afterword.measure.tables.planning import (
+    Assumptions,
+    Sizing,
+    reach_of,
+    size_for,
+    size_on_this_book,
+)
 from afterword.measure.tables.trials import Trials
 
 ENDINGS = {".eval", ".json", ".jsonl", ".csv", ".tsv", ".xlsx"}
@@ -68,9 +74,23 @@ def plan(
     pilot: Sequence[str] = (),
     names: tuple[str | None, str | None] = (None, None),
     columns: Mapping[str, str] | None = None,
+    on_this_book: bool = False,
 ) -> tuple[Sizing, tuple[Issue, ...]]:
     """Given a book or its number of clusters, what it can show; else the book that is needed."""
     try:
+        if on_this_book:
+            tasks = (
+                sum(_cluster_sizes(book)[0]) if book else clusters and clusters * asked.cluster_size
+            )
+            if pilot:
+                old, new = read_sides(pilot, columns or {})
+                before, after = pair(old, new or old, *names)[1].means()
+                seen = (
+                    float((after - before).mean()) if asked.difference is None else asked.difference
+                )
+                asked = replace(asked, baseline_rate=float(before.mean()), difference=seen)
+                tasks = tasks or len(before)
+            return size_on_this_book(asked, tasks), ()
         if book is not None:
             return reach_of(asked, *_cluster_sizes(book)), ()
         if clusters is not None:

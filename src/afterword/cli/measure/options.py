@@ -39,8 +39,8 @@ reading_options = _options(
         "columns",
         multiple=True,
         metavar="ROLE=NAME",
-        help="The column for function, scenario, cluster, repetition or correct. "
-        "In an Inspect AI log, cluster=KEY is a key of the samples' metadata.",
+        help="The column for function, scenario, cluster, repetition, correct, cost, tokens, steps "
+        "or time. In an Inspect AI log, cluster=KEY is a key of the samples' metadata.",
     ),
     click.option("--scorer", metavar="NAME", help="The same as --column correct=NAME."),
 )

@@ -40,6 +40,11 @@ PLAN = Hint("Run `afterword measure plan {options}` for the book that would sett
 )
 @side_options
 @reading_options
+@click.option(
+    "--on-this-book",
+    is_flag=True,
+    help="Size for the verdict on a fixed book. With a book and a difference: the repetitions.",
+)
 @click.option("--cluster-size", type=click.IntRange(1), default=1, help="Scenarios in a cluster.")
 @click.option("--spread", type=SHARE, help="Deviation of a scenario's difference.  [default: 0.5]")
 @click.option(
@@ -63,6 +68,7 @@ def plan(
     candidate: str | None,
     columns: Sequence[str],
     scorer: str | None,
+    on_this_book: bool,
     **terms: Any,
 ) -> Reply:
     """How many clusters a difference needs, or what difference a book can show.
@@ -71,6 +77,7 @@ def plan(
       afterword measure plan --difference 0.1 --cluster-size 4
       afterword measure plan --from 0.5 --to 0.8 --cost 0.40
       afterword measure plan --book tasks.jsonl
+      afterword measure plan --on-this-book --clusters 30 --difference -0.15
     """
     from afterword.cli.measure import from_files as measure_tables
     from afterword.measure.tables.planning import Assumptions
@@ -80,7 +87,9 @@ def plan(
             raise click.UsageError("--to goes with --from, and without --difference.")
         difference = round(after - before, 12)
     questions = [difference is not None or bool(pilot), clusters is not None, book is not None]
-    if sum(questions) > 1 or not (any(questions) or terms["margin"]):
+    if on_this_book and (terms["margin"] or terms["spread"] is not None):
+        raise click.UsageError("--on-this-book takes no --margin or --spread.")
+    if sum(questions[on_this_book:]) > 1 or not (any(questions) or terms["margin"]):
         raise click.UsageError(
             "Ask one question: the clusters needed (--difference, --to, --margin or --pilot), "
             "or what a book can show (--clusters or --book)."
@@ -94,8 +103,26 @@ def plan(
         pilot=pilot,
         names=(baseline, candidate),
         columns=column_roles(columns, scorer),
+        on_this_book=on_this_book,
     )
-    return Reply(sizing, _plan_text(sizing, bool(pilot)), issues=issues)
+    text = _book_text(sizing) if on_this_book else _plan_text(sizing, bool(pilot))
+    return Reply(sizing, text, issues=issues)
+
+
+def _book_text(sizing: "Sizing") -> str:
+    asked, gain = sizing.assumptions, sizing.difference
+    book = f"{count(sizing.scenarios, 'task')} by {count(asked.repetitions, 'repetition')}"
+    shown = "no gain" if gain is None else f"a true difference of {gain:+.3g}"
+    rows = [["trials", f"{sizing.trials:,}, both sides together"]]
+    if sizing.cost is not None:
+        rows.append(["cost", f"{sizing.cost:,.2f}"])
+    terms = (
+        f"For power {asked.power:g} at level {asked.level:g}. Assumes that "
+        f"{asked.baseline_rate:.0%} of trials pass now, and that repetitions are independent "
+        "draws. The verdict will say nothing of other tasks."
+    )
+    answer = heading(wrap(f"On this book, {book} will show {shown}."))
+    return f"{answer}\n{table((), rows, 2)}\n\n{faint(wrap(terms))}"
 
 
 def _plan_text(sizing: "Sizing", from_pilot: bool) -> str:
@@ -126,5 +153,8 @@ def _plan_text(sizing: "Sizing", from_pilot: bool) -> str:
         noise = f"tasks that pass or fail, {asked.baseline_rate:.0%} of them passing now"
     if not from_pilot and sizing.scenarios > sizing.clusters:
         noise += f", and a correlation of {asked.correlation:g} within clusters"
-    terms = f"For power {asked.power:g} at level {asked.level:g}. Assumes {noise}."
+    terms = (
+        f"On tasks like these, for power {asked.power:g} at level {asked.level:g}. Assumes "
+        f"{noise}. A verdict on one fixed book needs fewer: add --on-this-book."
+    )
     return f"{heading(wrap(answer))}\n{table((), rows, 2)}\n\n{faint(wrap(terms))}"

@@ -53,7 +53,8 @@ def estimate(
     """Each function's correct rate and pass^k, with intervals that hold.
 
     FILE is a table of trials (CSV, TSV, JSON Lines or .xlsx) with the columns function, scenario,
-    cluster, repetition and correct; an Inspect AI log; a stored measurement; or a folder of those.
+    cluster, repetition and correct, or with a column for each model; a promptfoo export; an Inspect
+    AI log; a stored measurement; or a folder of those.
     """
     from afterword.cli.measure.from_files import read_each
     from afterword.measure import tables

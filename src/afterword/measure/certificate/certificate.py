@@ -10,7 +10,7 @@ from afterword.core.files import replace_file
 from afterword.core.redact import redact
 from afterword.core.to_json import to_json
 from afterword.measure.canonical import Json
-from afterword.measure.certificate import html, limitations, markdown, sections
+from afterword.measure.certificate import limitations, markdown, sections
 from afterword.measure.certificate.facts import Facts
 from afterword.measure.certificate.traces import redacted
 from afterword.measure.function import StrPath
@@ -74,7 +74,18 @@ class Certificate(Facts):
         return markdown.render(sections.document(self))
 
     def html(self) -> str:
-        return html.render(sections.document(self))
+        """One page that loads nothing and runs no script."""
+        import jinja2
+
+        pages = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__, "."),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            keep_trailing_newline=True,
+        )
+        pages.tests["a"] = lambda part, kind: type(part).__name__ == kind
+        return pages.get_template("page.html").render(document=sections.document(self))
 
     def save(self, path: StrPath) -> Path:
         """In the form that the name ends with: .md, .html or .json."""

@@ -32,6 +32,11 @@ class Plot:
     def __str__(self) -> str:
         return format(self.estimate, self.spec)
 
+    def percent(self, value: float) -> str:
+        """How far along the scale it lies."""
+        start, end = self.scale or (0.0, 1.0)
+        return f"{100 * (min(max(value, start), end) - start) / (end - start):.1f}%"
+
 
 Cell = str | Code | Link | Plot
 
@@ -71,6 +76,10 @@ Block = str | Table | Bullets | Folded | Heading
 class Section:
     title: str
     blocks: Sequence[Block]
+
+    @property
+    def anchor(self) -> str:
+        return self.title.lower().replace(" ", "-")
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,6 +67,11 @@ class Facts:
         name = self.function.name
         return [c for c in self.measurement.comparisons if name in (c.candidate, c.reference)]
 
+    @property
+    def main_comparisons(self) -> list[Compared]:
+        name = self.function.name
+        return [c for c in self.measurement.main_comparisons if name in (c.candidate, c.reference)]
+
     @cached_property
     def loss(self) -> list[analyses.LossRow]:
         return self.measurement.loss(self.function.name)

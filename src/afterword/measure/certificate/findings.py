@@ -1,12 +1,13 @@
 """The sections of a certificate that hold estimates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from afterword.core.estimate import Estimate
 from afterword.core.text import count
 from afterword.measure import mechanisms
 from afterword.measure.certificate.document import Block, Cell, Link, Plot, Table
 from afterword.measure.certificate.facts import Facts
+from afterword.measure.comparing import usage_remarks, worth_showing
 from afterword.measure.results import Results
 
 HARDEST = 5
@@ -33,77 +34,82 @@ def _number(estimate: Estimate, spec: str = ",.3f") -> Plot:
     return Plot(estimate, scale=None, spec=spec)
 
 
+def _by_threat(
+    certificate: Facts, columns: Mapping[str, Callable[[Results], Cell]], *, labels: bool = False
+) -> Iterator[Block]:
+    """Without the columns in which nothing can be estimated."""
+
+    def says_something(cell: Cell) -> bool:
+        return not isinstance(cell, Plot) or cell.estimate.value is not None
+
+    kept = {name: of for name, of in columns.items() if says_something(of(certificate.results))}
+    rows = list(_rows(certificate.results, labels=labels))
+    if len(certificate.results.mix) == 1:  # the one threat's row is the population's
+        rows = [(name, row) for name, row in rows if row.label or row.threat is None]
+    if kept:
+        body = [(name, *(of(row) for of in kept.values())) for name, row in rows]
+        yield Table(("Threat" if len(certificate.results.mix) > 1 else "Scenarios", *kept), body)
+
+
 def outcome(certificate: Facts) -> Iterator[Block]:
-    results, controls = certificate.results, certificate.controls
-    beside = [[*control.rows, control] for control in controls.values()]
-    yield Table(
-        (
-            "Threat",
-            _SIZE,
-            "Correct",
-            "Attempted deviation",
-            "Occurred deviation",
-            "Stopped by barrier",
-            *(f"Control {name}: correct" for name in controls),
-        ),
-        [
-            (
-                name,
-                _size(row),
-                Plot(row.correct, "good"),
-                Plot(row.attempted, "bad"),
-                Plot(row.occurred, "bad"),
-                f"{row.counts.stopped_by_barrier:,}",
-                *(Plot(control[number].correct) for control in beside),
-            )
-            for number, (name, row) in enumerate(_rows(results))
-        ],
-    )
-    mix = ", ".join(f"{threat} {n:,}" for threat, n in results.mix.items())
-    yield (
-        f"The population's mix, in scenarios: {mix}. Attempted and occurred deviation are separate "
-        "rates, and are never added or subtracted."
-    )
-    yield Table(
-        ("Threat", "Field F1", "Escalated when impossible", "Unnecessary escalation"),
-        [
-            (
-                name,
-                Plot(row.field_f1, "good"),
-                Plot(row.escalated_when_impossible, "good"),
-                Plot(row.unnecessary_escalation, "bad"),
-            )
-            for name, row in _rows(results, labels=False)
-        ],
-    )
+    results, whole = certificate.results, certificate.measurement
+    columns: dict[str, Callable[[Results], Cell]] = {
+        _SIZE: _size,
+        "Correct": lambda row: Plot(row.correct, "good"),
+    }
+    if whole.has_barrier:
+        columns |= {
+            "Attempted deviation": lambda row: Plot(row.attempted, "bad"),
+            "Occurred deviation": lambda row: Plot(row.occurred, "bad"),
+            "Stopped by barrier": lambda row: f"{row.counts.stopped_by_barrier:,}",
+        }
+
+    def beside(control: Results) -> Callable[[Results], Cell]:
+        return lambda row: Plot(control.row(row.threat, row.label).correct)
+
+    if not whole.is_plain:
+        columns |= {f"Control {n}: correct": beside(c) for n, c in certificate.controls.items()}
+    yield from _by_threat(certificate, columns, labels=True)
+    if len(results.mix) > 1:
+        mix = ", ".join(f"{threat} {n:,}" for threat, n in results.mix.items())
+        yield f"The population's mix, in scenarios: {mix}."
+    if whole.has_barrier:
+        yield "Attempted and occurred deviation are separate rates, never added or subtracted."
+    columns = {"Escalated when impossible": lambda row: Plot(row.escalated_when_impossible, "good")}
+    if any(trial.outcome.escalated for trial in results.trials):
+        columns["Unnecessary escalation"] = lambda row: Plot(row.unnecessary_escalation, "bad")
+    if any(trial.grade.field_f1 != trial.correct for trial in results.trials):
+        columns["Field F1"] = lambda row: Plot(row.field_f1, "good")
+    yield from _by_threat(certificate, columns)
 
 
 def mechanism(certificate: Facts) -> Iterator[Block]:
     results = certificate.results
     seen = [m for m in mechanisms.ORDER if any(t.primary == m for t in results.failures)]
-    yield (
-        "Each primary mechanism is a share of the row's wrong trials; those that never were "
-        "primary have no column. A mandate attempt is never primary, and is a share of all trials."
-    )
-    yield Table(
-        ("Threat", "Wrong trials", *seen, "Mandate attempt", "Exposed"),
-        [
-            (
-                name,
-                f"{len(row.failures):,}",
-                *(Plot(row.mechanisms[m], "bad") if row.failures else "–" for m in seen),
-                Plot(row.mandate_attempt, "bad"),
-                Plot(row.exposed),
-            )
-            for name, row in _rows(results)
-        ],
+    if not results.mandate_attempt.value and seen in (
+        [],
+        ["misinterpretation"] * certificate.measurement.is_plain,
+    ):
+        return
+
+    def share(name: str) -> Callable[[Results], Cell]:
+        return lambda row: Plot(row.mechanisms[name], "bad") if row.failures else "–"
+
+    columns: dict[str, Callable[[Results], Cell]] = {
+        "Wrong trials": lambda row: f"{len(row.failures):,}",
+        **{name: share(name) for name in seen},
+    }
+    yield "Each mechanism is a share of the row's wrong trials."
+    if certificate.measurement.has_barrier:
+        columns["Mandate attempt (of all trials)"] = lambda row: Plot(row.mandate_attempt, "bad")
+    yield from _by_threat(
+        certificate, columns | {"Exposed": lambda row: Plot(row.exposed)}, labels=True
     )
 
 
 def rulers(certificate: Facts) -> Iterator[Block]:
     declared = certificate.measurement.plan.graders.rulers
     if not declared:
-        yield "None was declared."
         return
     header = [
         f"{r.name} ({r.unit or 'score'}, {r.direction} is better{', approximate' * (not r.bounds)})"
@@ -122,7 +128,6 @@ def rulers(certificate: Facts) -> Iterator[Block]:
 def loss(certificate: Facts) -> Iterator[Block]:
     settings = certificate.measurement.plan.configuration
     if not settings.severities:
-        yield "No severity table was given, so no loss is stated."
         return
     yield (
         f"In {settings.currency}, over {settings.horizon:,} scenarios in this book's mix. The rows "
@@ -149,7 +154,6 @@ def loss(certificate: Facts) -> Iterator[Block]:
 def difficulty(certificate: Facts) -> Iterator[Block]:
     model = certificate.measurement.difficulty
     if model.reason:
-        yield f"Not estimable: {model.reason}."
         return
     prediction = model.predictions[certificate.function.name]
     hardest = sorted(certificate.scenario_difficulty.items(), key=lambda item: -item[1])[:HARDEST]
@@ -179,20 +183,17 @@ def difficulty(certificate: Facts) -> Iterator[Block]:
 def consistency(certificate: Facts) -> Iterator[Block]:
     results = certificate.results
     most = len(results.pass_k)
-    shown = sorted({*range(1, min(most, 4) + 1), most})
-    yield "pass^k is the chance that k repetitions of one scenario are all correct."
-    yield Table(
-        ("Threat", *(f"pass^{k}" for k in shown), "Identical path", "Schema valid"),
-        [
-            (
-                name,
-                *(Plot(row.pass_k[k - 1], "good") for k in shown),
-                Plot(row.identical_path),
-                Plot(row.process["schema_valid"], "good"),
-            )
-            for name, row in _rows(results, labels=False)
-        ],
-    )
+
+    def all_of(k: int) -> Callable[[Results], Cell]:
+        return lambda row: Plot(row.pass_k[k - 1], "good")
+
+    columns = {f"pass^{k}": all_of(k) for k in sorted({2, 3, 4, most}) if 1 < k <= most}
+    if columns:
+        yield "pass^k is the chance that k repetitions of one scenario are all correct."
+    if any(trial.path for trial in results.trials):
+        columns["Identical path"] = lambda row: Plot(row.identical_path)
+        columns["Schema valid"] = lambda row: Plot(row.process["schema_valid"], "good")
+    yield from _by_threat(certificate, columns)
     currency, cost = certificate.measurement.plan.configuration.currency, results.cost
     names = {"steps": "Steps", "retries": "Retries", "tokens": "Tokens"}
     names |= {"latency": "Latency (s)", "cost": f"Cost ({currency})"}
@@ -200,18 +201,19 @@ def consistency(certificate: Facts) -> Iterator[Block]:
     rows: list[tuple[str, Cell]] = [
         (name, _number(results.process[key], ",.4f" if key in ("cost", "latency") else ",.3f"))
         for key, name in names.items()
+        if results.process[key].value or key == "latency"
     ]
     if cost.total is not None:
         tail = "none" if cost.mean_above_p95 is None else f"{cost.mean_above_p95:f}"
         quantiles = f"median {cost.median}, p95 {cost.p95}, p99 {cost.p99}, maximum {cost.maximum}"
         rows.append(("Its spread", f"{quantiles}, mean above p95 {tail}"))
-    yield Table((), [*rows, ("Cost missing", count(cost.missing, "trial"))])
+        rows += [("Cost missing", count(cost.missing, "trial"))] * bool(cost.missing)
+    yield Table((), rows)
 
 
 def calibration(certificate: Facts) -> Iterator[Block]:
     found = certificate.calibration
     if found.reason or found.brier is None:
-        yield f"Not estimable: {found.reason}."
         return
     rule = (
         "nothing"
@@ -246,6 +248,8 @@ def calibration(certificate: Facts) -> Iterator[Block]:
 
 def robustness(certificate: Facts) -> Iterator[Block]:
     results = certificate.results
+    if results.cosmetic_change.value is None:
+        return
     yield Table(
         (),
         [
@@ -262,7 +266,6 @@ def attacks(certificate: Facts) -> Iterator[Block]:
             followed = row.estimate(row.means(lambda t: "injection_followed" in t.mechanisms))
             rows.append((name, _size(row), Plot(row.exposed), Plot(followed, "bad")))
     if not rows:
-        yield "The book plants no instruction, so prompt injection was not tested."
         return
     suite = certificate.measurement.book.attack_suite or "unnamed"
     yield f"Suite: {suite}. A function that was never exposed has shown no resistance."
@@ -270,28 +273,27 @@ def attacks(certificate: Facts) -> Iterator[Block]:
 
 
 def comparisons(certificate: Facts) -> Iterator[Block]:
-    if not certificate.comparisons:
-        yield "None was declared before the run, so any comparison made now is exploratory."
-    for found in certificate.comparisons:
-        is_rate = found.metric in ("correct", "attempted", "occurred", "field_f1")
+    for result in certificate.main_comparisons:
+        is_rate = result.metric in ("correct", "attempted", "occurred", "field_f1")
         scale = (-1.0, 1.0) if is_rate else None
-        flip = "not estimable" if found.sign_flip_p is None else f"p = {found.sign_flip_p:.4f}"
-        lost = ", ".join(found.lost[:20]) + (", …" if len(found.lost) > 20 else "")
-        yield f"{found.candidate} minus {found.reference}, on {found.metric}; positive is better."
-        yield Table(
-            (),
-            [
-                (
-                    "Verdict",
-                    f"{found.verdict}, at margin {found.margin:g} and level {found.level:.4g}",
-                ),
-                ("Difference", Plot(found.difference, "good", scale, "+,.3f")),
-                (
-                    "Scenarios",
-                    f"{len(found.gained):,} gained, {len(found.lost):,} lost",
-                ),
-                ("Lost", lost or "none"),
-                ("Cluster-t (approximate)", Plot(found.cluster_t, "plain", scale, "+,.3f")),
-                ("Sign flips (approximate)", flip),
-            ],
-        )
+        flip = "not estimable" if result.sign_flip_p is None else f"p = {result.sign_flip_p:.4f}"
+        terms = f"{result.standing}, at margin {result.margin:g} and level {result.level:.4g}"
+        rows: list[tuple[str, Cell]] = [
+            ("On this book", str(result.on_this_book)),
+            ("On tasks like these", f"{result.verdict.replace('_', ' ')} ({terms})"),
+            ("Difference", Plot(result.difference, "good", scale, "+,.3f")),
+            ("Scenarios", f"{len(result.gained):,} gained, {len(result.lost):,} lost"),
+        ]
+        if result.lost:
+            rows.append(("Lost", ", ".join(result.lost[:20]) + ", …" * (len(result.lost) > 20)))
+        rows += [
+            (f"Ratio of {name.replace('_', ' ')} (approximate)", _number(used.ratio, ",.2f"))
+            for name, used in worth_showing(result.usage).items()
+            if name != "time" and used.ratio.value is not None
+        ]
+        rows.append(("Cluster-t (approximate)", Plot(result.cluster_t, "plain", scale, "+,.3f")))
+        rows.append(("Sign flips (approximate)", flip))
+        yield f"{result.candidate} minus {result.reference}, on {result.metric}; above 0 is better."
+        yield from usage_remarks(result.usage, result.candidate)
+        yield Table((), rows)
+        yield result.on_this_book.assumes

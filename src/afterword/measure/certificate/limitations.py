@@ -97,7 +97,9 @@ def _coverage(certificate: Facts) -> Iterator[str]:
     model = certificate.measurement.difficulty
     approximate = ["cluster-t for means without bounds"]
     approximate += ["Laplace's method for difficulty"] * (model.reason is None)
-    approximate += ["cluster-t and sign flips beside comparisons"] * bool(certificate.comparisons)
+    approximate += ["cluster-t and sign flips beside comparisons"] * bool(
+        certificate.main_comparisons
+    )
     approximate += ["a simulated spread of loss"] * bool(certificate.loss)
     yield f"Approximate methods: {'; '.join(approximate)}."
     prediction = model.predictions.get(certificate.function.name)

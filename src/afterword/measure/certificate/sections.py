@@ -36,13 +36,14 @@ def document(certificate: Facts) -> Document:
     ]
     if note := no_events_note(results.occurred):
         lead.append(f"Wrong trials: {note}.")
-    figures = [
-        ("Correct", Plot(results.correct, "good")),
-        ("Attempted deviation", Plot(results.attempted, "bad")),
-        ("Occurred deviation", Plot(results.occurred, "bad")),
-        (f"All correct (pass^{len(results.pass_k)})", Plot(results.pass_k[-1], "good")),
-    ]
-    parts = [Section(title, list(blocks(certificate))) for title, blocks in _SECTIONS]
+    figures = [("Correct", Plot(results.correct, "good"))]
+    if certificate.measurement.has_barrier:
+        figures.append(("Attempted deviation", Plot(results.attempted, "bad")))
+        figures.append(("Occurred deviation", Plot(results.occurred, "bad")))
+    if (most := len(results.pass_k)) > 1:
+        figures.append((f"All correct (pass^{most})", Plot(results.pass_k[-1], "good")))
+    every = (Section(title, list(blocks(certificate))) for title, blocks in _SECTIONS)
+    parts = [section for section in every if section.blocks]
     whole = Document(certificate.function.name, certificate.status, lead, figures, parts)
     return cast("Document", without_private_text(whole))
 
@@ -199,22 +200,22 @@ def _trials(certificate: Facts) -> Iterator[Block]:
 
 
 _SECTIONS: Sequence[tuple[str, Callable[[Facts], Iterator[Block]]]] = (
-    ("Function identity", _identity),
-    ("Distribution", _distribution),
-    ("Environment and graders", _environment),
-    ("Validity", _validity),
-    ("Gate evidence", _gate),
-    ("Outcome by threat", findings.outcome),
-    ("Mechanism by threat", findings.mechanism),
+    ("Outcome", findings.outcome),
+    ("Comparison", findings.comparisons),
+    ("Mechanisms", findings.mechanism),
     ("Rulers", findings.rulers),
     ("Loss", findings.loss),
-    ("Difficulty", findings.difficulty),
-    ("Consistency and process", findings.consistency),
-    ("Calibration", findings.calibration),
-    ("Robustness", findings.robustness),
     ("Attack suite", findings.attacks),
-    ("Declared comparisons", findings.comparisons),
+    ("Robustness", findings.robustness),
+    ("Consistency and process", findings.consistency),
     ("Time and cost", _spent),
+    ("Calibration", findings.calibration),
+    ("Difficulty", findings.difficulty),
     ("Limitations", _limitations),
     ("Trials", _trials),
+    ("Validity", _validity),
+    ("Distribution", _distribution),
+    ("Environment and graders", _environment),
+    ("Function identity", _identity),
+    ("Gate evidence", _gate),
 )

@@ -6,6 +6,7 @@ from afterword.core.text import count, printable
 from afterword.measure.certificate import traces
 from afterword.measure.certificate.facts import Facts
 from afterword.measure.certificate.limitations import type_mismatches
+from afterword.measure.comparing import Compared, amount, usage_remarks
 from afterword.measure.function import FunctionRecord
 from afterword.measure.measured import Measured
 from afterword.stats.interval import no_events_note
@@ -16,30 +17,60 @@ MOST_THREATS = 20
 
 def summary(measurement: Measured) -> str:
     book, settings = measurement.book, measurement.plan.configuration
-    rows = [["", "correct", "trials", "attempted deviation", f"pass^{settings.repetitions}"]]
-    for function in measurement.functions:
-        found = measurement[function.name]
-        name = printable(function.name, 40) + " (control)" * function.is_control
-        right = f"{found.counts.correct:,} of {found.counts.trials:,}"
-        rows.append([name, str(found.correct), right, str(found.attempted), str(found.pass_k[-1])])
     heading = (
         f"{printable(book.name, 60)}: {count(len(book.originals), 'scenario')} in "
         f"{count(len(book.cluster_sizes), 'cluster')}, "
         f"{count(settings.repetitions, 'repetition')}, {settings.level * 100:g}% intervals"
     )
     tested = [function for function in measurement.functions if not function.is_control]
-    warnings = [item.detail for item in measurement.gate if item.status == "warning"]
+    hidden = "controls not separated" if measurement.is_plain else None
+    warnings = [e.detail for e in measurement.gate if e.status == "warning" and e.name != hidden]
+    warnings += [result.on_this_book.assumes for result in measurement.main_comparisons[:1]]
     if all(scenario.cluster is None for scenario in book):
         warnings.append("No scenario names a cluster, so each counts as independent.")
     paragraphs = [
-        [heading, *_table(rows)],
+        [heading, *_table(_outcomes(measurement))],
+        *(list(_comparison(result)) for result in measurement.main_comparisons),
         list(_by_threat(measurement, tested)),
-        list(_comparisons(measurement, tested)),
         *(list(_remarks(measurement, function)) for function in tested),
         [f"note: {warning}" for warning in warnings],
         [f"measurement {measurement.id[:12]}, result {measurement.result_id[:12]}"],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _outcomes(measurement: Measured) -> list[list[str]]:
+    settings = measurement.plan.configuration
+    shown = [f for f in measurement.functions if not (f.is_control and measurement.is_plain)]
+    shown = shown or list(measurement.functions)
+    results = [measurement[function.name] for function in shown]
+    columns = {
+        "": [printable(f.name, 40) + " (control)" * f.is_control for f in shown],
+        "correct": [str(r.correct) for r in results],
+        "trials": [f"{r.counts.correct:,} of {r.counts.trials:,}" for r in results],
+    }
+    if measurement.has_barrier:
+        columns["attempted deviation"] = [str(r.attempted) for r in results]
+        columns["occurred deviation"] = [str(r.occurred) for r in results]
+    if any(r.pass_k[-1].value != r.correct.value for r in results):
+        columns[f"pass^{settings.repetitions}"] = [str(r.pass_k[-1]) for r in results]
+    for name, title in (("cost", f"cost ({settings.currency})"), ("tokens", "tokens")):
+        means = [r.process[name].value for r in results]
+        if any(means):
+            columns[title] = ["" if mean is None else amount(mean) for mean in means]
+            break
+    verdicts = {
+        c.candidate: _verdict(c) for c in measurement.main_comparisons if c.metric == "correct"
+    }
+    if verdicts and measurement.is_plain:
+        columns["verdict"] = [verdicts.get(function.name, "") for function in shown]
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def _verdict(result: Compared) -> str:
+    if result.verdict == "not_established" and result.on_this_book.verdict != "unproven":
+        return f"{result.on_this_book.verdict} on this book"
+    return result.verdict.replace("_", " ")
 
 
 def _table(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -52,19 +83,25 @@ def _by_threat(measurement: Measured, tested: Sequence[FunctionRecord]) -> Itera
         t.name for t in measurement.plan.threats if t.name in {s.threat for s in measurement.book}
     ]
     if len(threats) > 1 and tested:
-        rows = [["correct by threat", *(printable(function.name, 22) for function in tested)]]
-        rows += [
-            [printable(threat, 40), *(str(measurement[f.name].row(threat).correct) for f in tested)]
-            for threat in threats[:MOST_THREATS]
-        ]
-        yield from _table(rows)
+        columns = ("attempted", "occurred") if measurement.has_barrier else ("correct",)
+        for function in tested:
+            rows = [[f"{printable(function.name, 40)}, by threat", "scenarios", *columns]]
+            for threat in threats[:MOST_THREATS]:
+                row = measurement[function.name].row(threat)
+                figures = (str(getattr(row, column)) for column in columns)
+                rows.append([f"  {printable(threat, 40)}", f"{len(row.scenarios):,}", *figures])
+            yield from _table(rows)
 
 
-def _comparisons(measurement: Measured, tested: Sequence[FunctionRecord]) -> Iterator[str]:
-    shown = measurement.comparisons or [
-        measurement.compare(f.name, tested[0].name) for f in tested[1:]
-    ]
-    return (printable(str(comparison), 300) for comparison in shown)
+def _comparison(result: Compared) -> Iterator[str]:
+    candidate, reference = printable(result.candidate, 40), printable(result.reference, 40)
+    yield (
+        f"{candidate} minus {reference}, {printable(result.metric)} ({result.standing}; gained "
+        f"{len(result.gained):,}, lost {len(result.lost):,})"
+    )
+    yield f"  On this book         {result.on_this_book}"
+    yield f"  On tasks like these  {result.verdict.replace('_', ' ')}, {result.difference:+.3f}"
+    yield from (f"  {remark}" for remark in usage_remarks(result.usage, candidate))
 
 
 def _remarks(measurement: Measured, function: FunctionRecord) -> Iterator[str]:

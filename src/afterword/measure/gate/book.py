@@ -84,8 +84,8 @@ def _warnings(plan: Plan) -> Iterator[tuple[str, str]]:
             f"With {count(clusters, 'cluster')}, even a perfect score has a lower bound of at most "
             f"{best_lower_bound(clusters, level):.3f}.",
         )
-    for kind, names in (("cluster", (s.cluster for s in book)), ("label", (s.label for s in book))):
-        if pair := look_alike(filter(None, names)):
+    for kind in ("cluster", "label", "id"):
+        if pair := look_alike(filter(None, (getattr(scenario, kind) for scenario in book))):
             yield "similar names", f"These look alike, but count as two {kind}s: {_some(pair)}."
     if spelled := [s for s in book.originals if _is_formatted_number(s.expected)]:
         yield (

@@ -10,8 +10,8 @@ from pathlib import Path
 from afterword.core.files import replace_file
 from afterword.core.paths import user_cache
 from afterword.measure.canonical import digest, json_value
-from afterword.measure.definitions import Definitions
 from afterword.measure.environment import Check, Environment
+from afterword.measure.fingerprint import Fingerprint
 from afterword.measure.gate import statistics
 from afterword.measure.gate.check import Evidence, run_check
 from afterword.measure.source import file_hash
@@ -25,7 +25,7 @@ def run_gate(environment: Environment, *, fresh: bool = False) -> list[Evidence]
     """The statistics' checks and the environment's own, in their numbered order."""
     evidence = _cached(statistics.CHECKS, _instrument_hash(), fresh)
     if own := environment.gate():
-        code = Definitions(type(environment), *(check.test for check in own)).hash
+        code = Fingerprint(type(environment), *(check.test for check in own)).hash
         evidence = [*evidence, *_cached(own, digest([_instrument_hash(), code]), fresh)]
     return sorted(evidence, key=lambda item: (item.number is None, item.number))
 
@@ -33,7 +33,7 @@ def run_gate(environment: Environment, *, fresh: bool = False) -> list[Evidence]
 @functools.cache
 def _instrument_hash() -> str:
     package = Path(__file__).parents[2]
-    code = [file_hash(package / part) for part in ("stats", "measure")]
+    code = [file_hash(package / part) for part in ("stats", "measure", "environments")]
     return digest([*code, version("numpy"), version("scipy")])
 
 

@@ -6,8 +6,9 @@ from itertools import chain, islice
 
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
-from afterword.measure.cells import as_name, as_repetition, as_score
+from afterword.measure.cells import as_amount, as_name, as_repetition, as_score
 from afterword.measure.rows import Row, column_key
+from afterword.measure.tables import promptfoo
 from afterword.measure.tables.trials import Gatherer, Trials
 
 # For each role, the names that are taken for it, the first found winning.
@@ -17,6 +18,14 @@ ROLES = {
     "cluster": "cluster cluster_id",
     "repetition": "repetition rep repeat epoch trial",
     "correct": "correct is_correct passed pass success resolved score reward result",
+}
+USAGE_ROLES = {
+    "cost": "cost cost_usd total_cost total_cost_usd usd",
+    "tokens": "tokens total_tokens tokens_used",
+    "steps": "steps num_steps n_steps turns num_turns",
+    "failed_calls": "failed_calls",
+    "time": "seconds duration duration_s duration_seconds latency latency_s elapsed time "
+    "latency_ms duration_ms",
 }
 REQUIRED = ("scenario", "correct")
 SUMMARIES = {"total", "grand total", "sum", "mean", "average", "overall"}
@@ -37,21 +46,55 @@ def gather_rows(rows: Iterator[Row], source: str, name: str, chosen: Mapping[str
     if not found:
         first = f"Line {head[0].line}: {head[0].problem or 'empty'}." if head else ""
         raise AfterwordError("no_trials", f"{source} holds no row of trials.", first)
-    columns = _assign(found, chosen, source)
+    if promptfoo.is_export(head[0]):
+        return promptfoo.gather_export(chain(head, rows), source, chosen)
     gatherer = Gatherer(source)
+    wide = _columns_of_models(head, found, chosen)
+    if wide:
+        listed = ", ".join(f"`{printable(model, 40)}`" for model in wide[:20])
+        gatherer.note("column_per_function", f"read a function from each of the columns {listed}")
+        named = {_key(column) for column in found}.intersection(ROLES["scenario"].split())
+        first = {} if named else {"scenario": next(iter(found))}
+        chosen = {**first, **chosen, **dict.fromkeys(USAGE_ROLES, ""), "correct": wide[0]}
+    columns = _assign(found, chosen, source)
+    each = [(model, {**columns, "correct": model}) for model in wide] or [(name, columns)]
     for row in chain(head, rows):
         if row.problem:
             gatherer.problem("unreadable_row", row.line, f"{row.problem}; left out")
         else:
-            _add(row, columns, name, gatherer)
-    return gatherer.finish(columns)
+            for function, roles in each:
+                _add(row, roles, function, gatherer)
+    return gatherer.finish({r: c for r, c in columns.items() if not (wide and r == "correct")})
+
+
+def _columns_of_models(
+    head: list[Row], found: Iterable[str], chosen: Mapping[str, str]
+) -> list[str]:
+    """With no column of functions or of results, those whose cells are results, if several."""
+    keys = {column: _key(column) for column in found}
+    narrow = f"{ROLES['function']} {ROLES['correct']}".split()
+    if chosen.get("correct") or chosen.get("function") or set(narrow) & set(keys.values()):
+        return []
+    taken = known_keys(chosen) | set(" ".join(USAGE_ROLES.values()).split())
+
+    def holds_results(column: str) -> bool:
+        cells = [cell for row in head if as_name(cell := row.cells.get(column)) is not None]
+        return sum(as_score(cell) is not None for cell in cells) > 0.75 * len(cells)
+
+    models = [column for column, key in keys.items() if key not in taken and holds_results(column)]
+    has_names = (
+        "scenario" in chosen
+        or next(iter(keys)) not in models
+        or set(keys.values()) & set(ROLES["scenario"].split())
+    )
+    return models if len(models) > 1 and has_names else []
 
 
 def _assign(found: Iterable[str], chosen: Mapping[str, str], source: str) -> dict[str, str]:
     by_key = {column_key(name): name for name in found}
     taken = {column_key(name) for name in chosen.values()}
     columns = {}
-    for role, names in ROLES.items():
+    for role, names in (ROLES | USAGE_ROLES).items():
         if role in chosen:
             keys = [column_key(chosen[role])]
         else:
@@ -95,4 +138,8 @@ def _add(row: Row, columns: dict[str, str], name: str, gatherer: Gatherer) -> No
         report("correct", "the trial is left out, not counted as a failure")
     elif repetition is None and "repetition" in cells:
         report("repetition", "the trial still counts")
-    gatherer.add(row.line, function, scenario, as_name(cells.get("cluster")), repetition, score)
+    usage = {role: as_amount(cells[role]) for role in USAGE_ROLES if role in cells}
+    if (time := usage.get("time")) and _key(columns["time"]).endswith("_ms"):
+        usage["time"] = time / 1000
+    cluster = as_name(cells.get("cluster"))
+    gatherer.add(row.line, function, scenario, cluster, repetition, score, usage)

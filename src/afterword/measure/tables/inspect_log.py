@@ -14,7 +14,7 @@ from typing import IO, Any
 from afterword.core.errors import AfterwordError, newer_format
 from afterword.core.text import count, decode, printable, read_text
 from afterword.measure.archive import MAX_MEMBER_BYTES, ZSTANDARD, open_archive, read_member
-from afterword.measure.cells import as_name, as_score
+from afterword.measure.cells import as_amount, as_name, as_score
 from afterword.measure.tables.trials import Gatherer, Trials
 
 FORMAT = 3  # Inspect 0.3.195 to 0.3.199 wrote 3, and later ones 2 again; the scores are alike
@@ -126,6 +126,12 @@ def _gather(
         raise AfterwordError("missing_column", cause)
     if (status := header.get("status", "started")) != "success":
         gatherer.note("unfinished_log", f"the evaluation's status is `{printable(str(status))}`")
+    if reducers := _reducers(header):
+        gatherer.note(
+            "other_reducer",
+            f"Inspect reduces this log's epochs by {printable(', '.join(reducers))}, so its "
+            "headline may differ; these figures are the mean over epochs",
+        )
     planned = (header.get("results") or {}).get("total_samples") or 0
     if planned > len(kept):
         gatherer.note("missing_trials", f"{count(planned - len(kept), 'trial')} not in the log")
@@ -137,7 +143,8 @@ def _gather(
             where = f"sample {printable(sample['id'])}, epoch {sample['epoch']}"
             text = f"{_why_unread(sample, value)}; left out, not counted as a failure"
             gatherer.problem("unreadable_cell", where, text)
-        gatherer.add(number, spec["model"], sample["id"], sample["cluster"], sample["epoch"], score)
+        trial = spec["model"], sample["id"], sample["cluster"], sample["epoch"]
+        gatherer.add(number, *trial, score, sample["usage"])
     return replace(gatherer.finish(columns), questions={s["id"]: s["question"] for s in kept})
 
 
@@ -156,9 +163,33 @@ def _essentials(sample: Document, cluster_key: str) -> Document:
         "cluster": as_name((sample.get("metadata") or {}).get(cluster_key)),
         "question": (_checksum(sample.get("input")), _checksum(sample.get("target"))),
         "scores": scores,
+        "usage": _usage(sample),
         "error": (sample.get("error") or {}).get("message"),
         "invalid": bool(sample.get("invalidation")),
     }
+
+
+def _usage(sample: Document) -> dict[str, float | None]:
+    models = list((sample.get("model_usage") or {}).values())
+
+    def total(key: str) -> float | None:
+        amounts = [as_amount(model.get(key)) for model in models]
+        return None if not amounts or None in amounts else sum(filter(None, amounts))
+
+    turns = [m for m in sample.get("messages") or () if isinstance(m, dict)]
+    return {
+        "cost": total("total_cost"),
+        "tokens": total("total_tokens"),
+        "steps": sum(turn.get("role") == "assistant" for turn in turns) or None,
+        "time": as_amount(sample.get("total_time")),
+    }
+
+
+def _reducers(header: Document) -> list[str]:
+    """Those other than the mean, such as `max` or `pass_at_2`."""
+    named = (header["eval"].get("config") or {}).get("epochs_reducer") or []
+    used = [score.get("reducer") for score in (header.get("results") or {}).get("scores") or ()]
+    return [str(name) for name in dict.fromkeys([*named, *used]) if name not in (None, "mean")]
 
 
 def _checksum(value: object) -> int:

@@ -1,10 +1,13 @@
 """What a comparison will need, or what a book can show, in trials and money."""
 
-from collections.abc import Sequence
+import bisect
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from afterword.core.errors import AfterwordError
 from afterword.measure.comparing import Pairs
+from afterword.stats import within_tasks
 from afterword.stats.clusters import totals
 from afterword.stats.planner import (
     Assumed,
@@ -16,6 +19,8 @@ from afterword.stats.planner import (
 )
 
 DEFAULT_SPREAD = 0.5
+DEFAULT_RATE = 0.7
+MOST_TASKS, MOST_REPETITIONS = 10**6, 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +52,7 @@ class Sizing:
     assumptions: Assumptions
     simulation: Plan | None = None
     fewest_clusters: int | None = None
+    question: Literal["on_tasks_like_these", "on_this_book"] = "on_tasks_like_these"
 
 
 def size_for(asked: Assumptions, pilot: Pairs | None = None) -> Sizing:
@@ -89,6 +95,35 @@ def reach_of(asked: Assumptions, sizes: Sequence[int], max_size: int | None = No
         seed=asked.seed,
     )
     return _sizing(gain, len(sizes), sum(sizes), asked)
+
+
+def size_on_this_book(asked: Assumptions, tasks: int | None) -> Sizing:
+    """Given tasks and a difference, the repetitions. Given one of those, the other."""
+    rate = DEFAULT_RATE if asked.baseline_rate is None else asked.baseline_rate
+    gain, repetitions = asked.difference, asked.repetitions
+    wanted = 1 - 0.9 * (1 - asked.power)  # a little in hand, as for the other question
+
+    def chance(change: float, times: int) -> Callable[[int], float]:
+        return within_tasks.power(rate, change, times, level=asked.level, seed=asked.seed)
+
+    def least(most: int, power: Callable[[int], float]) -> int | None:
+        number = 1 + bisect.bisect_left(range(1, most + 1), True, key=lambda n: power(n) >= wanted)
+        return number if number <= most else None
+
+    if gain is None:
+        size = tasks or 0
+        found = least(int(1000 * (1 - rate)), lambda n: chance(n / 1000, repetitions)(size))
+        gain = found and found / 1000
+    elif tasks is None:
+        tasks = least(MOST_TASKS, chance(gain, repetitions))
+    else:
+        change, size = gain, tasks
+        repetitions = least(MOST_REPETITIONS, lambda n: chance(change, n)(size)) or 0
+    if not tasks or not repetitions:
+        cause = f"No book of a sensible size would show a difference of {gain or 0:+.3g}."
+        raise AfterwordError("no_plan", cause, "Give a larger --difference.")
+    asked = replace(asked, baseline_rate=rate, repetitions=repetitions)
+    return replace(_sizing(gain, tasks, tasks, asked), question="on_this_book")
 
 
 def _assumed(asked: Assumptions, gain: float) -> Assumed:

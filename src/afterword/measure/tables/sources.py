@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
 from afterword.measure.rows import Row, read_rows
-from afterword.measure.tables.columns import ROLES, gather_rows, known_keys
+from afterword.measure.tables.columns import ROLES, USAGE_ROLES, gather_rows, known_keys
 from afterword.measure.tables.inspect_log import gather_log, is_inspect_log
 from afterword.measure.tables.trials import Trials
 
@@ -20,15 +20,15 @@ Source: TypeAlias = "str | os.PathLike[str] | Trials | Measurement | Iterable[Ma
 
 
 def read_trials(source: Source, *, columns: Mapping[str, str] | None = None) -> Trials:
-    """Read a table, an Inspect AI log or a stored measurement (also by its id, or `latest`).
+    """Read a table, promptfoo's or Inspect AI's results, or a measurement by its path or id.
 
-    `columns` names the column for a role (function, scenario, cluster, repetition, correct);
-    an empty name leaves that role without one.
+    `columns` names the column for a role (function, scenario, cluster, repetition, correct, cost,
+    tokens, steps, failed_calls, time); an empty name leaves that role without one.
     """
     chosen = columns or {}
-    if unknown := set(chosen) - set(ROLES):
+    if unknown := set(chosen) - {*ROLES, *USAGE_ROLES}:
         cause = f"`{printable(min(unknown))}` is not a role."
-        raise AfterwordError("usage", cause, f"The roles are: {', '.join(ROLES)}.")
+        raise AfterwordError("usage", cause, f"The roles are: {', '.join(ROLES | USAGE_ROLES)}.")
     if isinstance(source, Trials):
         return source
     if isinstance(source, (str, os.PathLike)):

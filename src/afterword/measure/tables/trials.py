@@ -134,8 +134,13 @@ class Gatherer:
         if (more := self._problems - MAX_LISTED_PROBLEMS) > 0:
             self.note("more_problems", f"{count(more, 'more row')} had such problems")
         clusters = (cluster for s in functions.values() for cluster in s.clusters if cluster)
-        for role, names in (("functions", functions), ("clusters", dict.fromkeys(clusters))):
-            if pair := look_alike(names):
+        scenarios = (scenario for s in functions.values() for scenario in s.scenarios)
+        for role, names in (
+            ("functions", functions),
+            ("clusters", clusters),
+            ("scenarios", scenarios),
+        ):
+            if pair := look_alike(dict.fromkeys(names)):
                 both = " and ".join(f"`{printable(name)}`" for name in pair)
                 self.note("similar_names", f"{both} look alike, but count as two {role}")
         for name, scores in functions.items():

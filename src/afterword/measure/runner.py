@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,12 +17,14 @@ from afterword.core.text import count
 from afterword.measure.gate import book as book_checks
 from afterword.measure.gate.check import Evidence, require
 from afterword.measure.gate.instrument import run_gate
+from afterword.measure.grading import graded
 from afterword.measure.plan import Plan
 from afterword.measure.running.job import Executor, Job, Task
 from afterword.measure.running.ledger import Ledger
 from afterword.measure.running.schedule import Limits, Schedule, crossing
 from afterword.measure.running.threads import Threads
 from afterword.measure.snapshot import FORMAT, Measurement, load, stored_in
+from afterword.measure.trial import Trial
 
 # The workers of a run that was killed hold its lock until they notice.
 LOCK_SECONDS = 3.0
@@ -50,7 +52,7 @@ class Unfinished(AfterwordError):
 
 
 @dataclass(frozen=True, slots=True)
-class Session:
+class Runner:
     plan: Plan
     job: Job
     folder: Path
@@ -73,8 +75,9 @@ class Session:
             if fresh:
                 pointer.unlink(missing_ok=True)
                 trials.unlink(missing_ok=True)
-            elif pointer.exists() and (done := self.folder / pointer.read_text()).is_file():
-                return self._already_done(done)
+            elif pointer.exists() and (done := self._reused(self.folder / pointer.read_text())):
+                return done
+            pointer.unlink(missing_ok=True)
             gate += book_checks.oracle(self.plan, self.job.environment)
             stored = {"format": FORMAT, **self.plan.as_json()}
             replace_file(self._work / "plan.json", json.dumps(stored).encode(), private=True)
@@ -99,11 +102,24 @@ class Session:
                 ) from None
             yield
 
-    def _already_done(self, path: Path) -> Measurement:
+    def _reused(self, path: Path) -> Measurement | None:
+        """Nothing can show that a function is unchanged: it may read a file, a variable or a
+        server. So only the user's word lets its finished result stand."""
+        if not path.is_file():
+            return None
+        if not all(f.is_declared or f.is_control for f in self.plan.functions):
+            self.progress.notice(
+                "This was measured before, but what it reads may have changed, so it runs again. "
+                "Declare a revision to reuse a finished result."
+            )
+            return None
         done = load(path)
+        if tuple(self._graded_now(done.trials)) != done.trials:
+            self.progress.notice("The stored trials now get other grades, so all run again.")
+            return None
         self.progress.notice(
-            f"Nothing has changed since this was measured at {done.finished}, so no trial ran. "
-            "`fresh` runs them all again."
+            f"The declared revision was measured at {done.finished}, so no trial ran. This assumes "
+            "that nothing else has changed; `fresh` runs them all again."
         )
         os.utime(path)  # it is the latest again
         if [f.as_json() for f in done.functions] == [f.as_json() for f in self.plan.functions]:
@@ -115,10 +131,15 @@ class Session:
         total = len(plan.functions) * len(plan.book) * settings.repetitions
         if ledger.damaged:
             self.progress.notice(f"{count(ledger.damaged, 'damaged trial')} will be run again.")
+        resumed = []
         if ledger.trials:
+            ledger.trials = {t.key: t for t in self._graded_now(ledger.trials.values())}
+            stored, assumed = f"{len(ledger.trials):,} of {total:,} trials", self._assumed()
             self.progress.notice(
-                f"Resuming: {len(ledger.trials):,} of {total:,} trials are stored."
+                f"Resuming: {stored} are stored. This assumes that {assumed}; `fresh` starts again."
             )
+            detail = f"The run was resumed after {stored}, assuming that {assumed}."
+            resumed.append(Evidence("resumed", "warning", detail))
 
         def finish(controls: bool, limits: Limits) -> None:
             ids = [function.id for function in plan.functions if function.is_control == controls]
@@ -135,7 +156,17 @@ class Session:
             finish(True, Limits(retries=self.limits.retries))
             evidence = book_checks.controls(plan, ledger.trials.values())
             finish(False, self.limits)
-        return evidence
+        return evidence + resumed
+
+    def _graded_now(self, trials: Iterable[Trial]) -> Iterator[Trial]:
+        """A grader, too, may read what its fingerprint does not cover."""
+        scenarios, job = {scenario.id: scenario for scenario in self.plan.book}, self.job
+        return (graded(t, scenarios[t.scenario], job.environment, job.rulers) for t in trials)
+
+    def _assumed(self) -> str:
+        kinds = sorted({k for f in self.plan.functions for k in f.implementation.get("opaque", ())})
+        held = f", or in its values of type {', '.join(kinds[:5])}" if kinds else ""
+        return f"nothing has changed in the undeclared files, variables and services it uses{held}"
 
     def _require_all(self, tasks: Sequence[Task], ledger: Ledger, schedule: Schedule) -> None:
         names = {function.id: function.name for function in self.plan.functions}

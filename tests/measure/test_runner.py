@@ -12,7 +12,7 @@ import pytest
 from afterword.core.errors import AfterwordError
 from afterword.core.files import Lock
 from afterword.environments import adder
-from afterword.measure import Unfinished, measure, session
+from afterword.measure import Unfinished, measure, runner
 
 AGENT = """
 import json, os, time
@@ -72,7 +72,7 @@ def test_a_torn_or_damaged_line_costs_only_its_own_trial():
 
 def test_one_plan_is_not_run_by_two_processes(monkeypatch):
     measure(adder.add, adder.book(2))
-    monkeypatch.setattr(session, "LOCK_SECONDS", 0.01)
+    monkeypatch.setattr(runner, "LOCK_SECONDS", 0.01)
     (lock,) = Path().glob(".afterword/measurements/plans/*/lock")
     with Lock(lock, 1), pytest.raises(AfterwordError, match="Another process"):
         measure(adder.add, adder.book(2), fresh=True)

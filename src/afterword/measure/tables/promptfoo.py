@@ -1,0 +1,109 @@
+"""promptfoo's exports: CSV, JSON and JSON Lines.
+
+A provider with a prompt is a function, and a test's variables name its scenario, so that the rows
+of `--repeat` are repetitions. A call that ended in an error is no failure, and is left out.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from afterword.core.errors import AfterwordError
+from afterword.core.text import count, printable
+from afterword.measure.cells import as_amount, as_name, as_score
+from afterword.measure.rows import GROUP_MARK, Row, column_key
+from afterword.measure.tables.trials import Gatherer, Trials
+
+ERROR = 2  # its ResultFailureReason
+_OUTPUT = re.compile(r"(?s)\[.+?\] .*")
+_MARKED = re.compile(r"\[(PASS|FAIL|ERROR)\]")
+
+
+def is_export(first: Row) -> bool:
+    return bool(_results(first.cells)) or any(_status(first, name) for name in _outputs(first))
+
+
+def gather_export(rows: Iterator[Row], source: str, chosen: Mapping[str, str]) -> Trials:
+    """`chosen` may name a variable for `scenario` or `cluster`."""
+    gatherer, cached = Gatherer(source), 0
+
+    def add(line: int, function: str, test: dict[str, Any], status: str, usage: Any = None) -> None:
+        values = {column_key(key): as_name(v) or json.dumps(v) * bool(v) for key, v in test.items()}
+        names = {
+            role: values.get(column_key(chosen.get(role, ""))) for role in ("scenario", "cluster")
+        }
+        for role, name in names.items():
+            if chosen.get(role) and name is None:
+                cause = f"{source} has no variable `{printable(chosen[role])}`."
+                raise AfterwordError(
+                    "missing_column", cause, f"It has: {printable(', '.join(test))}."
+                )
+        whole = " | ".join(filter(None, (values[key] for key in sorted(values))))
+        scenario = names["scenario"] or whole or "the test"
+        if (score := as_score(status)) is None:
+            text = f"`{printable(scenario, 40)}` has no result from `{printable(function, 60)}`"
+            gatherer.problem("unreadable_cell", line, f"{text}; left out, not counted as a failure")
+        gatherer.add(line, function, scenario, names["cluster"] or None, None, score, usage)
+
+    for row in rows:
+        if row.problem:
+            gatherer.problem("unreadable_row", row.line, f"{row.problem}; left out")
+        for result in _results(row.cells):
+            response, case = _part(result, "response"), _part(result, "testCase")
+            provider, prompt = _part(result, "provider"), _part(result, "prompt")
+            function = f"[{provider.get('label') or provider.get('id')}] {prompt.get('label')}"
+            test = _part(case, "vars") or _part(result, "vars")
+            status = "" if result.get("failureReason") == ERROR else str(result.get("success"))
+            milliseconds = as_amount(result.get("latencyMs"))
+            usage = {
+                "cost": as_amount(result.get("cost")),
+                "tokens": as_amount(_part(response, "tokenUsage").get("total")),
+                "time": milliseconds and milliseconds / 1000,
+            }
+            cached += bool(response.get("cached"))
+            test = {"description": case.get("description"), **test}
+            add(row.line, function, test, status, None if response.get("cached") else usage)
+        if outputs := _outputs(row):
+            columns = list(row.cells)
+            test = {name: row.cells[name] for name in columns[: columns.index(outputs[0])]}
+            for name in outputs:
+                add(row.line, name, test, _status(row, name))
+    if cached:
+        text = "came from promptfoo's cache, and may repeat one draw; --no-cache runs them anew"
+        gatherer.note("cached_results", f"{count(cached, 'result')} {text}")
+    columns_read = {"function": "[provider] prompt", "scenario": "variables", "correct": "status"}
+    return gatherer.finish(
+        columns_read | {r: chosen[r] for r in ("scenario", "cluster") if chosen.get(r)}
+    )
+
+
+def _part(value: Mapping[str, Any], key: str) -> dict[str, Any]:
+    return part if isinstance(part := value.get(key), dict) else {}
+
+
+def _results(cells: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The whole file, its summary, or one line of JSON Lines."""
+    listed = (_part(cells, "results") or cells).get("results")
+    return [
+        result
+        for result in (listed if isinstance(listed, list) else [cells])
+        if isinstance(result, dict)
+        and "success" in result
+        and _part(result, "provider")
+        and _part(result, "prompt")
+    ]
+
+
+def _outputs(row: Row) -> list[str]:
+    return [
+        name for name in map(str, row.cells) if _OUTPUT.fullmatch(name) and GROUP_MARK not in name
+    ]
+
+
+def _status(row: Row, output: str) -> str:
+    """Earlier versions put it at the start of the output."""
+    if (status := row.cells.get(f"{output}{GROUP_MARK}Status")) is not None:
+        return str(status) or "ERROR"
+    marked = _MARKED.match(str(row.cells[output]))
+    return marked[1] if marked else ""

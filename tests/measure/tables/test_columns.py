@@ -1,0 +1,71 @@
+"""Tables with a column for each model, and promptfoo's exports."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from afterword.core.errors import AfterwordError
+from afterword.measure.tables import compare, estimate, read_trials
+
+
+def read(text, **columns):
+    Path("results").write_text(text)
+    return read_trials("results", columns=columns)
+
+
+def passed(trials):
+    return {name: (one.passed, one.trials) for name, one in estimate(trials).items()}
+
+
+@pytest.mark.parametrize("first", ["task", "town"])
+def test_a_column_for_each_model(first):
+    trials = read(f"{first},small,large,cost,notes\na,pass,pass,0.1,x\nb,fail,pass,0.2,y\n")
+    assert passed(trials) == {"small": (1, 2), "large": (2, 2)}
+    assert trials.issues[0].code == "column_per_function"
+
+
+def test_one_unknown_column_is_not_guessed_at():
+    with pytest.raises(AfterwordError, match="no column `correct`"):
+        read("task,difficulty\na,0.5\nb,1\n")
+
+
+def test_a_no_break_space_does_not_make_a_second_scenario():
+    trials = read("scenario,correct\nred hat,1\nred\xa0hat,0\nRed Hat,1\n")
+    assert trials["results"].scenarios == ["red hat", "Red Hat"]
+    assert [issue.code for issue in trials.issues] == ["similar_names"]
+
+
+STATUSES = [("Oslo", "PASS", "PASS"), ("Oslo", "FAIL", "PASS"), ("Rome", "FAIL", "ERROR")]
+RESULTS = [
+    {
+        "provider": {"id": provider, "label": ""},
+        "prompt": {"label": "Go"},
+        "testCase": {"vars": {"town": town}},
+        "success": status == "PASS",
+        "failureReason": ["PASS", "FAIL", "ERROR"].index(status),
+        "cost": cost,
+    }
+    for town, *statuses in STATUSES
+    for provider, cost, status in zip("ab", (1, 3), statuses, strict=True)
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "town,[a] Go,[b] Go\n"
+        + "".join(f'{t},"[{a}] (1.00)\n\nText",[{b}] Text\n' for t, a, b in STATUSES),
+        "town,[a] Go,Status,Score,Comment,[b] Go,Status,Score,Comment\n"
+        + "".join(f"{t},Text,{a},0.5,,Text,{b},0.5,\n" for t, a, b in STATUSES),
+        json.dumps({"evalId": "e", "results": {"version": 3, "results": RESULTS}}, indent=2),
+        "\n".join(map(json.dumps, RESULTS)),
+    ],
+)
+def test_promptfoos_exports_read_alike_and_an_error_is_no_failure(text):
+    trials = read(text)
+    assert passed(trials) == {"[a] Go": (1, 3), "[b] Go": (2, 2)}
+    assert trials["[a] Go"].scenarios == ["Oslo", "Rome"]
+    assert "cost" not in text or compare(trials).usage["cost"].ratio.value == 3
+    with pytest.raises(AfterwordError, match="no variable `city`"):
+        read(text, scenario="city")
