@@ -31,6 +31,11 @@ class AgentRun:
         return self.first_request_with(text) is not None
 
 
+def manage(host, repo, *args):
+    """One of the CLI's own commands, such as `plugin install`."""
+    return run_agent(host, repo, None, args=args, on_path=False)
+
+
 def run_agent(host, repo, script, *, prompt="Do the task.", env=None, args=(), on_path=True):
     """One headless session in `repo`, with the test's HOME and none of its other variables.
 
@@ -48,10 +53,11 @@ def run_agent(host, repo, script, *, prompt="Do the task.", env=None, args=(), o
     ]
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch)
-        (out / "script.json").write_text(json.dumps(script))
+        (out / "script.json").write_text(json.dumps(script or []))
         command = [sys.executable, "-B", RIG, "run", "--host", host, "--prefix", prefix]
         command += ["--repo", repo.path, "--home", Path.home(), "--script", out / "script.json"]
         command += ["--out", out, "--prompt", prompt, "--timeout", "400"]
+        command += ["--manage"] * (script is None)
         command += [f"--env={name}={value}" for name, value in (env or {}).items()]
         command += [f"--arg={argument}" for argument in args]
         path = {"PATH": os.pathsep.join(folders)}

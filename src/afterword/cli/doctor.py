@@ -44,11 +44,12 @@ def _hosts(found: "Diagnosis") -> list[str]:
     rows, notes = [], []
     for status in found.hosts:
         host = load_host(status.host)
-        state = "wired" if status.wired else "not working" if status.files else "not wired"
-        never = "has not run here" if status.files else ""
+        sources = ["the plugin"] * bool(status.plugin) + [short_path(path) for path in status.files]
+        state = "wired" if status.wired else "not working" if sources else "not wired"
+        never = "has not run here" if sources else ""
         ran = f"last ran {status.last_ran}" if status.last_ran else never
-        rows.append((host.title, state, ran, ", ".join(map(short_path, status.files))))
-        if status.wired and not status.last_ran:
+        rows.append((host.title, state, ran, ", ".join(sources)))
+        if status.wired and status.files and not status.last_ran:
             notes.append(faint(wrap(f"{host.title}: {host.caveat}", 2)))
     if not found.recording:
         notes.append(

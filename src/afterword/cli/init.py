@@ -77,7 +77,7 @@ def command(
     workflow: str | None,
 ) -> Reply:
     """Set this project up, and wire the hook into your agents. What is there already is kept."""
-    from afterword.hook.wiring.hosts import hosts_in_use
+    from afterword.hook.wiring.hosts import find_plugin, hosts_in_use
     from afterword.intake.transcripts.find import find_transcripts
     from afterword.setup.init import init
     from afterword.store.project import open_project
@@ -95,15 +95,20 @@ def command(
     scope = "user" if user else "shared" if shared else "project"
     with open_project() as project:
         settings = project.settings
-        names = hosts or [host.name for host in hosts_in_use(project.places, user=user)]
-        done = init(project, trust=trust, hosts=[n for n in names if n != "none"], scope=scope)
+        in_use = [] if hosts else hosts_in_use(project.places, user=user)
+        names = hosts or [host.name for host in in_use]
+        # Committed wiring is for teammates too, who may not have the plugin.
+        served = [host for host in in_use if not shared and find_plugin(project.places, host)]
+        skipped = {"none", *(host.name for host in served)}
+        done = init(project, trust=trust, hosts=[n for n in names if n not in skipped], scope=scope)
         past = len(find_transcripts(project.places, {}))
         admission = rules.admission(project) if trust else []
 
     lines = [f"Wrote {name}" for name in done.contract.created]
     lines += [f"Trusted {key} = {printable(repr(value))}" for key, value in done.trusted.items()]
     lines += [line for wiring in done.wiring for line in _describe(wiring)]
-    captured = _captured(settings) if done.wiring else []
+    lines += [f"{host.title} has the plugin, and needs no wiring" for host in served]
+    captured = _captured(settings) if done.wiring or served else []
     if captured:
         lines += ["", heading("What is captured"), *[wrap(line, 2) for line in captured], ""]
     if past:

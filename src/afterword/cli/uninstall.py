@@ -36,6 +36,7 @@ def command(hosts: tuple[str, ...], user: bool, shared: bool) -> Reply:
     lines += [f"Removed {name}" for name in done.removed]
     lines += [f"Kept {name}" for name in done.kept]
     lines += [f"Still wired in {short_path(path)}" for path in done.still_wired]
+    lines += [f"The plugin still runs in {name}, which removes it itself" for name in done.plugins]
     outcome = f"Uninstalled: {count(len(done.wiring), 'settings file')} unwired."
     return Reply(
         data=done,

@@ -11,7 +11,7 @@ from afterword.core.options.signs import ASK
 from afterword.core.paths import find_places
 from afterword.core.settings import Settings
 from afterword.hook import handling
-from afterword.hook.session import SessionFolder, run_id
+from afterword.hook.session import SessionFolder, forget_old_sessions, run_id
 from afterword.hook.session_event import SessionEvent
 from afterword.hosts.host import Answer
 from afterword.shell.call_effects import read_call
@@ -32,16 +32,20 @@ _REMEMBERED_DELIVERIES = 64
 class Delivery:
     """How an event came. `scope` names the settings file whose entry ran us."""
 
-    __slots__ = ("dry_run", "payload", "scope")
+    __slots__ = ("dry_run", "is_resident", "payload", "scope")
 
-    def __init__(self, payload: bytes, scope: str, *, dry_run: bool) -> None:
+    def __init__(
+        self, payload: bytes, scope: str, *, dry_run: bool, is_resident: bool = False
+    ) -> None:
+        self.is_resident = is_resident
         self.payload = payload
         self.scope = scope
         self.dry_run = dry_run
 
-    def is_repeat(self, folder: SessionFolder) -> bool:
-        """A host wired for both the user and the project sends each event twice."""
-        mark = str(zlib.crc32(self.payload))
+    def is_repeat(self, folder: SessionFolder, moment: Moment) -> bool:
+        """A host sends each event once for each wiring: the user's, the project's, the plugin's."""
+        call = moment.tool.id if moment.tool else ""  # a resident hook gets other bytes
+        mark = f"{moment.kind} {call}" if call else str(zlib.crc32(self.payload))
         try:
             with folder.lock(0.5, "deliveries"):
                 earlier = folder.read("deliveries")
@@ -70,19 +74,36 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
         Memory(session).session.put((call, moment.cwd), "folder", moment.agent)
     folder = SessionFolder(places, host.name, session)
     is_recorded = places.is_set_up() and settings[RECORD]
-    if is_recorded and delivery.is_repeat(folder):
+    if delivery.is_resident:
+        from afterword.hook import heartbeat
+
+        heartbeat.hold(folder)
+    if (is_recorded or delivery.scope) and delivery.is_repeat(folder, moment):
         return answer
+
+    has_missed_calls = False
+    if host.resident_fields and moment.kind in ("start", "stop"):
+        from afterword.hook import heartbeat
+
+        # At a start, it was an earlier sitting's.
+        has_missed_calls = heartbeat.has_died(folder) and moment.kind == "stop"
+        answer.notice += [heartbeat.NOTICE] * has_missed_calls
 
     effects = read_call(moment.tool, moment.cwd)
     recorded = session if is_recorded else ""
     signs, sightings = _signs(host, moment, effects, settings, folder, deadline, answer, recorded)
     if not is_recorded:
         SessionFolder(places, host.name, "").touch()
+        if moment.kind == "start":
+            forget_old_sessions()
         return answer
 
     try:
         with folder.lock(deadline.left()):
             session_event = SessionEvent(host, moment, session, effects, settings, folder, deadline)
+            if has_missed_calls:
+                session_event.session.missed_a_test = True
+                session_event.answer.notice = answer.notice
             handling.handle(session_event, signs, sightings)
             # Saved before anything is said: what cannot be remembered would be asked again.
             folder.save(session_event.session)
@@ -137,7 +158,7 @@ def _signs(
         moment.kind == "before_tool"
         and host.can_ask
         and settings[ASK]
-        and (host.mode(moment) or folder.load().mode) == "interactive"
+        and (folder.load().mode or host.mode(moment)) == "interactive"
     )
     said = watch(
         moment,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from afterword.core.options.share import TRANSPORTS
 from afterword.core.options.skills import POOL
@@ -39,12 +38,12 @@ def _push(root: str, deadline: Deadline) -> bool:
     import subprocess
 
     from afterword.core.processes import end_child
+    from afterword.hook.program import program
 
-    # Without -P, a folder named afterword in the project would be run in our place.
-    push = ["-P", "-m", "afterword", "signals", "push", "--seconds", f"{deadline.left():.2f}"]
+    push = ["signals", "push", "--seconds", f"{deadline.left():.2f}"]
     quiet = subprocess.DEVNULL
     child = subprocess.Popen(
-        [sys.executable, *push],
+        [*program(), *push],
         cwd=root,
         stdin=quiet,
         stdout=quiet,

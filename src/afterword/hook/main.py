@@ -57,11 +57,18 @@ def respond(arguments: Sequence[str], payload: bytes, deadline: Deadline | None 
 
     from afterword.hook.flow import Delivery, handle
 
-    delivery = Delivery(payload, flags.get("scope", ""), dry_run="dry-run" in flags)
-    answer = host.render(
-        moment, handle(host, moment, delivery, deadline or Deadline(_WORK_SECONDS))
+    delivery = Delivery(
+        payload, flags.get("scope", ""), dry_run="dry-run" in flags, is_resident="resident" in flags
     )
-    return quickjson.dumps(answer) if answer else ""
+    answer = handle(host, moment, delivery, deadline or Deadline(_WORK_SECONDS))
+    if flags.get("notice"):
+        answer.notice.append(flags["notice"])
+    if flags.get("scope") == "plugin" and (answer.context or answer.instruction or answer.notice):
+        from afterword.hook.program import spell_out
+
+        spell_out(answer)
+    reply = host.render(moment, answer)
+    return quickjson.dumps(reply) if reply else ""
 
 
 def is_disabled() -> bool:
@@ -81,6 +88,8 @@ def _flags(arguments: Sequence[str]) -> dict[str, str]:
 
 def main() -> NoReturn:
     try:
+        if "--resident" in sys.argv:
+            _serve(sys.argv[1:])
         install()
         from afterword.core.clock import Deadline
 
@@ -101,6 +110,15 @@ def main() -> NoReturn:
             traceback.print_exc()
     finally:
         os._exit(0)
+
+
+def _serve(arguments: Sequence[str]) -> NoReturn:
+    from afterword.hook.resident import serve
+    from afterword.hosts import load_host
+
+    host = load_host(_flags(arguments).get("host", "claude"))
+    serve(host, lambda payload: respond(arguments, payload), SECONDS - 0.15)
+    os._exit(0)
 
 
 def _leave_after(seconds: float) -> None:

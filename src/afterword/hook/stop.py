@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import os
-import shutil
-import sys
 from typing import TYPE_CHECKING
 
 from afterword.core.finding import Finding
 from afterword.core.moment import ToolCall
 from afterword.core.options.hook import CHECKPOINT, CLAIMS, MAX_TURNS, SAMPLE
-from afterword.core.text import command
 from afterword.guidance.engine import firing
 from afterword.hook import checkpoint, observe, toollog, violations
+from afterword.hook.program import for_shell
 from afterword.hook.session_event import MARK
 
 if TYPE_CHECKING:
@@ -25,11 +22,7 @@ _ANSWER_AGAIN = (
 
 
 def ask_up_front(event: SessionEvent) -> None:
-    # The agent's shell has our PATH, which need not hold the environment that we were run from.
-    is_on_path = shutil.which("afterword") is not None
-    python = sys.executable.replace(os.sep, "/")
-    program = "afterword" if is_on_path else command(python, "-m", "afterword")
-    text = f"{MARK} {checkpoint.up_front(program, event.run_id, event.host.name)}"
+    text = f"{MARK} {checkpoint.up_front(for_shell(), event.run_id, event.host.name)}"
     event.answer.context.append(text)
     event.run.asked, event.run.why = True, "headless"
     event.record("checkpoint", asked=True, why="headless")

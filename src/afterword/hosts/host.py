@@ -38,6 +38,12 @@ _TOOLS = {
 _ACTIONS = {name: action for action, names in _TOOLS.items() for name in names.split()}
 # Each host puts the server's name, which the user chose, before these in a way of its own.
 SIGNAL_TOOLS = ("emit_signal", "escalate")
+RESIDENT_TOOL = "event"
+# What a resident hook is sent at every tool event.
+CALL_FIELDS = (
+    *("hook_event_name", "session_id", "cwd", "transcript_path"),
+    *("tool_name", "tool_input", "tool_use_id"),
+)
 
 
 class Answer:
@@ -67,6 +73,8 @@ class Host:
     events: ClassVar[dict[str, str]]
     # The tools, or other causes, to which an event is narrowed.
     matchers: ClassVar[dict[str, str]] = {}
+    # The events that its plugin sends to the resident hook, with the fields to send.
+    resident_fields: ClassVar[dict[str, tuple[str, ...]]] = {}
 
     # Where hooks are set: from the project's root, and under the host's folder in the user's home.
     shared_file: str
@@ -148,6 +156,10 @@ class Host:
                 elif moment.tool.action == "other" and not moment.tool.output:
                     moment.tool.output = _result_text(payload.get("tool_response"))
         return None if "\0" in moment.cwd else moment
+
+    def from_resident(self, call: Json) -> Json:
+        """The payload that a command would have got, from the parameters of an MCP call."""
+        return dict(call["arguments"])
 
     def guess_event(self, payload: Json) -> str:
         return "pre" if "tool_input" in payload else ""

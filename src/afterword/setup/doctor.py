@@ -73,7 +73,7 @@ def diagnose(path: str) -> Diagnosis:
         signs=explain(path),
         cost=cost,
         problems=[
-            *[problem for host in hosts for problem in host.problems],
+            *dict.fromkeys(problem for host in hosts for problem in host.problems),
             *_settings(places),
             *storage_problems(places),
         ],

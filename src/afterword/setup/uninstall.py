@@ -23,6 +23,7 @@ class Undone:
     kept: list[str] = field(default_factory=list)
     still_wired: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    plugins: list[str] = field(default_factory=list)  # the hosts that have one; they remove it
 
 
 def uninstall(places: Places, *, hosts: Sequence[str] = (), user: bool = False) -> Undone:
@@ -34,7 +35,9 @@ def uninstall(places: Places, *, hosts: Sequence[str] = (), user: bool = False) 
                     undone.wiring.append(wiring)
             except (AfterwordError, OSError) as error:
                 undone.failures.append(str(error))
-        undone.still_wired += host_status(places, host).files
+        status = host_status(places, host)
+        undone.still_wired += status.files
+        undone.plugins += [host.name] * bool(status.plugin)
     if not (hosts or user):
         _remove_contract(places, undone)
     return undone

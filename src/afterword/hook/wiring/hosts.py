@@ -18,6 +18,7 @@ from afterword.hook.wiring import commands
 from afterword.hook.wiring.hookfile import HookFile
 from afterword.hosts import NAMES, load_host
 from afterword.hosts.host import Host
+from afterword.hosts.plugin import load_plugin
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,12 @@ def hosts_in_use(places: Places, *, user: bool = False) -> list[Host]:
         or shutil.which(host.name)
         or (not user and any(Path(places.root, mark).exists() for mark in host.marks))
     ]
+
+
+def find_plugin(places: Places, host: Host) -> Path | None:
+    """The folder of our plugin, if the host has it and runs it in this project."""
+    plugin = load_plugin(host.name)
+    return plugin.find(Path(places.root)) if plugin else None
 
 
 def project_files(places: Places, host: Host) -> list[str]:

@@ -3,8 +3,10 @@
 import os
 import shlex
 import shutil
+import subprocess
 import tomllib
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from afterword.core.clock import iso
 from afterword.core.errors import AfterwordError
@@ -13,8 +15,9 @@ from afterword.core.text import read_text
 from afterword.hook.session import last_call
 from afterword.hook.wiring import commands
 from afterword.hook.wiring.hookfile import MAX_BYTES, HookFile
-from afterword.hook.wiring.hosts import project_files, user_file
+from afterword.hook.wiring.hosts import find_plugin, project_files, user_file
 from afterword.hosts.host import Host
+from afterword.hosts.plugin import LAUNCH
 
 
 @dataclass(slots=True)
@@ -26,6 +29,7 @@ class HostStatus:
     files: list[str] = field(default_factory=list)
     last_ran: str | None = None
     problems: list[str] = field(default_factory=list)
+    plugin: str | None = None  # its folder
 
 
 def host_status(places: Places, host: Host) -> HostStatus:
@@ -58,10 +62,22 @@ def host_status(places: Places, host: Host) -> HostStatus:
                 events |= {hook.event for hook in ours}
     if events and (absent := [event for event in host.events if event not in events]):
         status.problems.append(f"{host.title} is not wired for {', '.join(absent)}.")
+    if plugin := find_plugin(places, host):
+        status.plugin = str(plugin)
+        status.problems += _plugin_problems(plugin)
+        events |= set(host.events)
     if switch := events and _switched_off_by(places, host, paths):
         status.problems.append(f"{switch} turns all hooks off.")
     status.wired = bool(events) and not switch
     return status
+
+
+def _plugin_problems(plugin: Path) -> list[str]:
+    try:
+        asked = subprocess.run(["sh", plugin / LAUNCH, "why"], capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return [f"The plugin in {plugin} cannot be run: {error}"]
+    return asked.stdout.decode(errors="replace").splitlines()
 
 
 def missing_program(command: str) -> str:

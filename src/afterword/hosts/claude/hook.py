@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from afterword.hosts.host import Host, number_after, text
+from afterword.hosts.host import CALL_FIELDS, Host, number_after, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,11 @@ class Claude(Host):
         "PostToolUse": _CHANGING_TOOLS,
         "PostToolUseFailure": _CHANGING_TOOLS,
     }
+    resident_fields: ClassVar[dict[str, tuple[str, ...]]] = {
+        "PreToolUse": (*CALL_FIELDS, "agent_id"),
+        "PostToolUse": (*CALL_FIELDS, "agent_id", "tool_response"),
+        "PostToolUseFailure": (*CALL_FIELDS, "agent_id", "error"),
+    }
     shared_file = ".claude/settings.json"
     local_file = ".claude/settings.local.json"
     user_file = "settings.json"
@@ -58,6 +63,19 @@ class Claude(Host):
                 is_persons = moment.source in ("", "user", "sdk")
                 moment.continued = not is_persons or moment.text.startswith("<task-notification>")
         return moment
+
+    def from_resident(self, call: Json) -> Json:
+        """It sends every field as text, and so an object as its JSON."""
+        import json
+
+        payload = super().from_resident(call)
+        for name in ("tool_input", "tool_response"):
+            if text(payload, name).startswith(("{", "[")):
+                try:
+                    payload[name] = json.loads(payload[name])
+                except ValueError:
+                    pass
+        return payload
 
     def read_result(self, payload: Json, moment: Moment, tool: ToolCall) -> None:
         result = payload.get("tool_response")

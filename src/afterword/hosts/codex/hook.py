@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from afterword.hosts.host import Host, number_after, text
+from afterword.hosts.host import CALL_FIELDS, Host, number_after, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,11 @@ class Codex(Host):
         "Stop": "stop",
         "SessionEnd": "end",
     }
+    # A hook that names an absent field fails, and `agent_id` is there only in a subagent.
+    resident_fields: ClassVar[dict[str, tuple[str, ...]]] = {
+        "PreToolUse": (*CALL_FIELDS, "model"),
+        "PostToolUse": (*CALL_FIELDS, "model", "tool_response"),
+    }
     shared_file = ".codex/hooks.json"
     user_file = "hooks.json"
     home_variable = "CODEX_HOME"
@@ -34,6 +39,11 @@ class Codex(Host):
 
     def timeout(self, event: str) -> int:
         return 3 if event == "SessionEnd" else super().timeout(event)  # the most it allows there
+
+    def from_resident(self, call: Json) -> Json:
+        payload = super().from_resident(call)
+        thread = text(call.get("_meta"), "threadId")
+        return payload if thread == payload.get("session_id") else {**payload, "agent_id": thread}
 
     def read_result(self, payload: Json, moment: Moment, tool: ToolCall) -> None:
         tool.output = text(payload, "tool_response")
