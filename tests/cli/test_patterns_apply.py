@@ -28,7 +28,7 @@ def test_a_lesson_joins_uncommitted_edits_and_is_written_once(repo, cli):
     file.chmod(0o640)
     pattern = report(cli)
     shown = cli("patterns", "apply").out
-    assert f"+ - Unproven, reported by 3 runs: {GAP}" in shown
+    assert f"+ - Watch out: {GAP}" in shown
     assert shown.endswith("Wrote 1 lesson to AGENTS.md; nothing is committed.\n")
     written = file.read_bytes()
     assert written.startswith(b"# Notes\r\n\r\nNot committed.\r\n") and FIX.encode() in written
@@ -182,11 +182,11 @@ def test_no_branch_would_overwrite_instructions_that_git_ignores(repo, cli):
 @pytest.mark.parametrize("name", ["CLAUDE.md", "docs/routes.md", SKILL])
 def test_what_is_written_but_not_followed_is_reported_and_not_added(repo, cli, name):
     files = {"CLAUDE.md": "See @docs/routes.md.\n", SKILL: SKILL_TEXT}
-    repo.commit("Add", files | {name: SAYS_IT})
+    repo.commit("Add", files | {name: SAYS_IT}, at=1e9)
     pattern = report(cli, skill_used="routes")
     for command in (("review",), ("review", "--propose"), ("patterns", "propose")):
         screen = cli(*command).out
-        assert screen.count("Written but not followed") == 1 and f"{name}:5 already" in screen
+        assert screen.count(f"{name}:5 already") == 1
     assert cli("review", "--json").data["written_but_not_followed"][pattern]["line"] == 5
     cli("review", "--html", "review.html")
     page = (repo.path / "review.html").read_text(encoding="utf-8")

@@ -28,7 +28,7 @@ def test_a_pattern_moves_on_as_its_lesson_is_proposed_and_merged(reported, cli):
     reported.commit("Add", {SKILL: "---\nname: deploy\ndescription: Ship it.\n---\n"})
     (made,) = cli("patterns", "propose", "--json").data
     assert made["status"] == "created"
-    assert "+- Unproven, reported by 3 runs: The skill omits" in made["edits"][0]["diff"]
+    assert "+- Watch out: The skill omits" in made["edits"][0]["diff"]
     assert the_pattern(cli)["state"] == "in-progress"
     assert f"Already on {made['branch']}" in cli("patterns", "propose").out
     reported.git("merge", "-q", made["branch"])

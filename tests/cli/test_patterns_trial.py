@@ -49,7 +49,7 @@ def test_a_lesson_tried_before_it_is_proposed_carries_its_verdict_later(trial, c
     assert "14 agent runs" in done.err and "smallest effect" in done.err
     assert repo.git("status", "--porcelain") == "" and "afterword" not in repo.git("branch")
     made = propose(cli)
-    assert made["lesson"]["text"].startswith("Helped in a trial (0 of 7 before, 7 of 7 after)")
+    assert made["lesson"]["trial"].startswith("helped:0:7:7:") and "7" not in made["lesson"]["text"]
     body = made["text"]["body"]
     assert "Verdict: `helped`" in body and "### Certificate" in body and "**Unproven" not in body
     for command in (("patterns", "show", pattern), ("review",)):
@@ -288,7 +288,7 @@ def test_the_demo_tries_verifies_and_retires_its_lesson(cli, tmp_path, monkeypat
     story = cli("demo", "--json").data
     verdict = story["trial"]["verdict"]
     assert (verdict["verdict"], verdict["before"], verdict["after"]) == ("helped", 1, 9)
-    assert story["trial"]["status"] == "simulation" and "Helped in a trial" in story["diff"]
+    assert story["trial"]["status"] == "simulation" and "trial=helped" in story["diff"]
     later = story["later"]
     assert later["verification"]["standing"] == "resolved"
     assert "reindex.py" in later["verification"]["retire"] and "/retire-" in later["removal"]

@@ -69,7 +69,7 @@ def test_an_edited_lesson_is_shown_again_and_keeps_what_was_saved_meanwhile(repo
         repo.write("AGENTS.md", "Saved meanwhile.\n")
         return "accept\n"
 
-    editor = "sed -i.bak 's/^Unproven.*/Reindex after adding a route./'"
+    editor = "sed -i.bak 's/^Watch out.*/Reindex after adding a route./'"
     screen = converse("patterns", "apply", answers=["e\n", accept], editor=editor)
     assert "+ - Reindex after adding a route." in screen
     text = (repo.path / "AGENTS.md").read_text()

@@ -5,7 +5,7 @@ from tests.support.fleet import GAPS, INSTALLED, SKILL, VERSION, machine, report
 from tests.support.gitea import gitea, gitea_server  # noqa: F401
 
 LOAD_SKILL = {"tool": "Skill", "input": {"skill": "deploy"}}
-LESSON = "Unproven, reported by 3 runs"
+LESSON = "Watch out"
 
 
 def test_a_gap_in_three_runs_becomes_a_lesson_in_what_the_fourth_sends(gitea, repo, cli):  # noqa: F811

@@ -105,7 +105,7 @@ def test_three_machines_give_one_pull_request_and_a_fourth_has_the_lesson(centra
     with machine(copied(central), **variables(central)) as repo:
         assert set_up(cli)["briefing"] == 1
         told = Agent(repo, attended=False).start()
-        assert "Unproven, reported by 3 runs" in told
+        assert "Watch out" in told
         assert "make reindex" in told
         assert (repo.path / INSTALLED).read_text() == SKILL
 

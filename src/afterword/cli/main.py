@@ -20,6 +20,7 @@ COMMANDS = (
     "init",
     "demo",
     "signals",
+    "lessons",
     "patterns",
     "escalations",
     "trust",
@@ -33,7 +34,7 @@ COMMANDS = (
     "uninstall",
 )
 # These are folders, whose `command.py` defines it.
-_FOLDERS = ("review", "signals", "patterns", "rules", "supervise", "measure")
+_FOLDERS = ("review", "lessons", "signals", "patterns", "rules", "supervise", "measure")
 
 
 class LazyGroup(click.Group):

@@ -22,11 +22,11 @@ def words(text: str) -> list[str]:
 
 def stems(text: str) -> set[str]:
     """The words that carry a subject, without their endings."""
-    return {_stem(word) for word in words(text) if word not in STOP_WORDS}
+    return {stem(word) for word in words(text) if word not in STOP_WORDS}
 
 
 @lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     for ending in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             return word.removesuffix(ending)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
 from afterword.learning.find_patterns import update_patterns
+from afterword.learning.lessons.drafting import with_drafts
 from afterword.learning.patterns.assess import is_worth_reporting
 from afterword.learning.patterns.model import Pattern
 from afterword.store.project import Project
@@ -27,7 +28,7 @@ def get_patterns(project: Project, names: Iterable[str]) -> list[Pattern]:
     alerts = survey.alerts
     if any(name.startswith("h-") for name in names):  # health is a matter of the window
         alerts += update_patterns(project, register=False).alerts
-    by_id = {pattern.id: pattern for pattern in (*survey.patterns, *alerts)}
+    by_id = {pattern.id: pattern for pattern in (*with_drafts(project, survey.patterns), *alerts)}
     by_id |= {old: by_id[heir] for old, heir in survey.successors.items() if heir in by_id}
     return [_named(by_id, name) for name in names]
 
@@ -51,6 +52,6 @@ def _named(patterns: Mapping[str, Pattern], name: str) -> Pattern:
         raise AfterwordError("ambiguous", cause, "Give more of the id.")
     raise AfterwordError(
         "not_found",
-        f"No pattern has the id {printable(name, 40)!r}.",
-        "`afterword patterns list --all` shows the ids.",
+        f"No pattern or lesson has the id {printable(name, 40)!r}.",
+        "`afterword patterns list --all` and `afterword lessons list` show the ids.",
     )

@@ -14,6 +14,7 @@ from afterword.skills.readers import ANY_AGENT, INSTRUCTIONS, READERS, imports
 MAX_IMPORT_DEPTH = 4
 MAX_IMPORTS = 200
 MAX_CHOICES = 12
+SKILL_BYTES = 20_000
 
 
 def instruction_files(files: Files, readers: Sequence[InstructionReader] = ()) -> list[str]:
@@ -68,10 +69,14 @@ def instruction_targets(
 
 def cut_short(path: str, data: bytes, readers: Sequence[InstructionReader]) -> list[str]:
     """A warning, if the file's lessons lie past the point where an agent stops reading."""
-    is_for_codex = path in (AGENTS, OVERRIDE) and READERS["codex"] in readers
-    if not is_for_codex or data.rfind(b"<!-- afterword:lesson ") < CODEX_BYTES:
+    last = data.rfind(b"<!-- afterword:lesson ")
+    if path in (AGENTS, OVERRIDE) and READERS["codex"] in readers and last >= CODEX_BYTES:
+        limit = f"Codex reads only the first 32 KiB of {path}"
+    elif path.lower().endswith("skill.md") and READERS["claude"] in readers and last >= SKILL_BYTES:
+        limit = f"When it compacts, Claude Code keeps about the first 5,000 tokens of {path}"
+    else:
         return []
-    return [f"Codex reads only the first 32 KiB of {path}: move the lessons' section up."]
+    return [f"{limit}: move the lessons' section up."]
 
 
 class _Instructions:

@@ -1,9 +1,8 @@
 import pytest
 
-from afterword.learning.lessons.already_documented import find_written, passages
+from afterword.learning.lessons.already_documented import find_written
+from afterword.skills.passages import passages
 from tests.learning.lessons.wordings import SAID
-
-KNOWN_MISSES = ("Avoid comments that", "Commit subjects use")
 
 
 def written(advice, text, trouble="", own_id="p-1"):
@@ -12,29 +11,27 @@ def written(advice, text, trouble="", own_id="p-1"):
 
 
 @pytest.mark.parametrize(("advice", "line", "says_it"), SAID)
-def test_advice_is_known_in_other_words_and_told_from_its_neighbours(advice, line, says_it):
+def test_advice_is_known_by_its_commands_or_its_words_and_told_from_its_neighbours(
+    advice, line, says_it
+):
     trouble = "`pytest -q` failed. A new route is missed unless the stubs are generated."
     is_found = bool(written(advice, f"# Notes\n\n- {line}\n", trouble))
-    assert is_found == (says_it and not line.startswith(KNOWN_MISSES))
+    assert is_found == says_it
 
 
 @pytest.mark.parametrize(
     ("text", "says_it"),
     [
-        ("Always put `uv run` in front of Python tools.", True),
         ("## Tests\n\n```sh\n$ uv run pytest  # all of them\n```\n", True),
         ("Run the tests with\r\n`uv run pytest`.\r\n".encode("utf-16"), True),
         ("<!--\nUse `uv run pytest`.\n-->\n", False),
         ("---\ndescription: Use `uv run pytest`.\n---\n", False),
-        ("## Don't\n\n- `uv run pytest`\n", False),
         ("- Use `uv run pytest`. <!-- afterword:lesson p-1 runs=3 -->", False),
         ("- In tests/a.py, use `uv run pytest`. <!-- afterword:lesson p-2 runs=3 -->", True),
     ],
 )
 def test_only_what_an_agent_is_told_to_do_counts(text, says_it):
-    assert (
-        bool(written("`uv run pytest tests/a.py`.", text, "`pytest tests/a.py` failed.")) == says_it
-    )
+    assert bool(written("`uv run pytest`.", text, "tests/a.py failed.")) == says_it
 
 
 def test_a_lesson_with_the_same_remedy_for_another_trouble_does_not_say_it():

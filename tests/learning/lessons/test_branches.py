@@ -232,6 +232,6 @@ class Model:
 def test_a_models_words_are_neutralised_and_its_failure_falls_back(skilled):
     report("r0", "Ran make migrate", 5)
     worded = proposed(wording=Model("Tell @team:\n")).lesson.text
-    assert worded.startswith("Unproven") and worded.endswith("Tell (at)team: Ran make migrate.")
+    assert worded == "Tell (at)team: Ran make migrate."
     fallback = proposed(pattern(id="p-2"), wording=Model(None))
     assert "What worked" in fallback.lesson.text and "The model is down." in fallback.warnings[0]

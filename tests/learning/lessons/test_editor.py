@@ -15,8 +15,8 @@ from afterword.learning.lessons.editor import (
 )
 from afterword.learning.lessons.lesson import Lesson
 
-ONE = Lesson.unproven("p-1", 3, "The docs omit the café step.")
-TWO = Lesson.unproven("p-2", 4, "Tests need a database.")
+ONE = Lesson("p-1", "The docs omit the café step.", 3)
+TWO = Lesson("p-2", "Tests need a database.", 4)
 HEAD = "---\nname: deploy\ndescription: Ship it.\n"
 
 KEYS = [

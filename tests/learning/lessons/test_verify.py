@@ -147,7 +147,11 @@ def test_a_lesson_that_did_not_help_is_retired_and_then_rests(repo, proposed, cl
 
 def test_a_reworded_lesson_is_judged_anew(merged, cli):
     runs(merged, THIRTY * 3, 40)
-    better = (merged.path / SKILL).read_text().replace("No remedy was reported.", "Run it first.")
+    better = (
+        (merged.path / SKILL)
+        .read_text()
+        .replace(" <!-- afterword:lesson ", " Run it first. <!-- afterword:lesson ")
+    )
     merged.commit("Reword", {SKILL: better}, at=ago(30))
     runs(merged, "." * 40, 20)
     assert (the_pattern(cli)["state"], proposals(cli)) == ("resolved", [])
@@ -164,7 +168,7 @@ def test_a_lesson_whose_file_is_gone_is_retired_but_not_one_whose_file_stays(mer
 def with_lessons(repo, **support):
     data = PLAIN.encode()
     for name, reports in support.items():
-        data = add_lesson(data, Lesson.unproven(f"p-{name}", reports, f"{name}."), is_skill=True)
+        data = add_lesson(data, Lesson(f"p-{name}", f"{name}.", reports), is_skill=True)
     repo.commit("Lessons", {SKILL: data})
 
 
@@ -190,7 +194,7 @@ def test_a_file_over_its_budget_shrinks_and_a_resolved_lesson_keeps_its_room(mer
     (resolved,) = held(merged)
     data = (merged.path / SKILL).read_bytes()
     for name in ("p-a", "p-b"):
-        data = add_lesson(data, Lesson.unproven(name, 99, f"About {name}."), is_skill=True)
+        data = add_lesson(data, Lesson(name, f"About {name}.", 99), is_skill=True)
     merged.commit("More", {SKILL: data})
     merged.write("afterword.toml", "lessons.max_count = 1")
     for left in (2, 1):
@@ -209,9 +213,10 @@ def test_either_database_keeps_the_verification(database_env, monkeypatch, merge
 
 
 def test_a_reopening_is_told_once_in_a_partnership_signal(merged, cli):
-    the_pattern(cli)
+    cli("review")
     runs(merged, "xxx", 1)
-    assert [the_pattern(cli)["state"] for _ in range(2)] == ["in-progress"] * 2
+    for _ in range(2):
+        assert cli("review", "--json").data["patterns"][0]["state"] == "in-progress"
     told = cli("signals", "list", "--all", "--json").data
     assert [signal.get("action_taken") for signal in told].count("reopened") == 1
 

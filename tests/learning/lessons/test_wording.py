@@ -2,7 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.draft import Draft
+from afterword.learning.lessons.lesson import AVOID, TRY, Lesson
 from afterword.learning.lessons.remedy import Attempt, Remedy, find_remedy
 from afterword.learning.lessons.request import pull_request_text
 from afterword.learning.lessons.wording import word_lesson
@@ -20,7 +21,7 @@ def remedy(*attempts, field="improvisation"):
 def test_a_lesson_tells_what_good_and_bad_runs_did():
     lesson = word_lesson(PATTERN, remedy(("Ran make proto", 5), ("Wrote the stubs by hand", 1)))
     assert lesson.text == (
-        f"Unproven, reported by 3 runs: {TROUBLE}. "
+        f"Watch out: {TROUBLE}. "
         "What worked: Ran make proto. What ended badly: Wrote the stubs by hand."
     )
     assert Lesson.from_line(lesson.line).trouble == f"{TROUBLE}."
@@ -31,8 +32,8 @@ def test_an_ungraded_workaround_is_not_said_to_have_worked():
     assert text.endswith("A workaround, not yet confirmed: Ran make proto.")
 
 
-def test_with_no_remedy_it_says_so_and_asks_no_model():
-    assert word_lesson(PATTERN, Remedy(), wording=object()).text.endswith("No remedy was reported.")
+def test_with_no_remedy_it_names_the_trouble_and_asks_no_model():
+    assert word_lesson(PATTERN, Remedy(), wording=object()).text == f"Watch out: {TROUBLE}."
 
 
 def test_what_several_runs_did_beats_an_unrelated_workaround():
@@ -64,7 +65,9 @@ def test_a_pull_request_fits_every_forge_however_long_the_notes():
     evidence = tuple(Evidence(f"e{n}", f"r{n}", "tsg_gap", f"{n} {long}", 0) for n in range(9))
     pattern = Pattern("p-1", "tsg_gap", long, ("a",), (long,) * 9, "HIGH", evidence=evidence)
     found = Remedy(("a " + long,), ("b " + long,))
-    text = pull_request_text(pattern, found, word_lesson(pattern, found), [long] * 9)
+    text = pull_request_text(
+        pattern, found, word_lesson(pattern, found), [long] * 9, Draft("p-1", "")
+    )
     assert len(text.body) < 4_000 and len(text.title) < 256
     assert text.body.startswith("Registry id: `p-1`")
     assert "@team" not in text.title + text.body and "#1" not in text.title + text.body
@@ -92,21 +95,21 @@ def test_an_observed_command_stays_runnable_in_a_form_that_nothing_imports():
 
 
 @pytest.mark.parametrize(
-    ("grades", "ending"),
+    ("grades", "opening"),
     [
-        ((None, 3, None), "; it is not yet confirmed to work."),
-        ((5, 4, None), ", and it worked."),
-        ((1, 2, None), ", and it ended badly."),
-        ((5, 4, 1), ": 2 ended well and 1 badly."),
+        ((None, 3, None), TRY),
+        ((5, 4, None), TRY),
+        ((1, 2, None), AVOID),
+        ((5, 4, 1), TRY),
     ],
 )
-def test_a_pattern_of_improvisations_says_once_what_was_done_and_how_it_ended(grades, ending):
+def test_a_pattern_of_improvisations_is_advice_unless_it_ended_badly(grades, opening):
     deeds = ("Ran it with TZ=UTC", "Exported TZ=UTC", "Set the zone to UTC")
     notes = list(zip("abc", deeds, grades, strict=True))
     evidence = tuple(Evidence(r, r, "improvisation", text, 0, quality=q) for r, text, q in notes)
     pattern = Pattern("p-1", "improvisation", deeds[0], tuple("abc"), (), "LOW", evidence=evidence)
     lesson = word_lesson(pattern, remedy(*zip(deeds, grades, strict=True)))
-    assert lesson.text.endswith(f"3 runs: Ran it with TZ=UTC. Runs improvised this{ending}")
+    assert lesson.text == f"{opening} Ran it with TZ=UTC."
     assert lesson.trouble == "Ran it with TZ=UTC."
 
 
@@ -134,4 +137,12 @@ def test_a_note_that_says_nothing_is_no_remedy(note):
 def test_a_models_label_and_quotation_marks_are_left_out(reply):
     model = SimpleNamespace(word=lambda *_: reply)
     text = word_lesson(PATTERN, remedy(("Ran make proto", 5)), model).text
-    assert text.endswith("worded by a model: Run make proto.")
+    assert text == "Run make proto."
+
+
+@pytest.mark.parametrize(
+    "opening", ["Unproven, reported by 3 runs", "Helped in a trial (0 of 7), observed in 4 runs"]
+)
+def test_a_stored_lesson_with_counts_in_its_sentence_still_tells_its_trouble(opening):
+    line = f"- {opening}: It is slow. No remedy was reported. <!-- afterword:lesson p-1 runs=3 -->"
+    assert Lesson.from_line(line).trouble == "It is slow."

@@ -53,7 +53,7 @@ def test_the_advised_book_shows_the_typical_rise():
 
 @pytest.mark.parametrize("gained", [2, 9])
 def test_a_verdict_survives_in_the_line_and_can_be_taken_off(gained):
-    lesson = Lesson.unproven("p-1", 3, "The index goes stale. What worked: reindexing.")
+    lesson = Lesson("p-1", "The index goes stale. What worked: reindexing.", 3)
     ids = {"wording": wording_of(lesson.text), "measurement": "a" * 12}
     verdict = replace(decide(results(gained, 1, 5)), **ids)
     read = Lesson.from_line(marked(lesson, verdict).line)

@@ -23,13 +23,16 @@ if TYPE_CHECKING:
     from afterword.learning.lessons.proposal import Proposal
 
 HINT = Hint("Run `afterword patterns apply` to write each lesson into your working tree.")
+APPROVE = Hint(
+    "Run `afterword patterns apply {id} --yes` once the person has accepted that lesson."
+)
 FORCE = Hint("Run `afterword patterns apply {id} --force` if that line does not say it.")
 
 
 @click.command("apply")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--text", "words", metavar="WORDS", help="Your own wording, for one lesson.")
-@click.option("--yes", "-y", is_flag=True, help="Ask nothing, even on a terminal.")
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing, and take a writer's drafts too.")
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 @click.option("--force", is_flag=True, help="Add it even if the file seems to say it already.")
 @window_option
@@ -44,10 +47,11 @@ def command(
     window: str | None,
     everything: bool,
 ) -> Reply:
-    """Write each pattern's lesson into the working tree. Nothing is staged or committed.
+    """Write each draft into the working tree. Nothing is staged or committed.
 
-    With no ID, every pattern that calls for one. On a terminal it shows each change first, for
-    you to accept, edit, dismiss or leave for later.
+    An ID is a draft's or a pattern's. With none, it takes every draft. On a terminal it shows each
+    change first, for you to accept, edit, dismiss or leave for later. Elsewhere a writer's drafts
+    need --yes, and a lesson with a warning needs --yes and its ID alone.
     """
     from afterword.cli.patterns import propose as patterns_propose
     from afterword.cli.patterns import steps
@@ -55,29 +59,38 @@ def command(
     from afterword.learning.briefing import write_briefing
     from afterword.learning.find_patterns import update_patterns
     from afterword.learning.lessons import apply
+    from afterword.learning.lessons.drafting import with_drafts
+    from afterword.learning.lessons.lesson import own_words
     from afterword.learning.lookup import get_patterns
     from afterword.learning.outcomes.grade import grade
     from afterword.store.project import open_project
 
     window = asked_window(window, everything)
-    words = None if words is None else apply.own_words(words)
+    words = None if words is None else own_words(words)
     asks = is_interactive() and not (yes or dry_run or words)
+    is_approved = yes or (is_interactive() and words is not None)
+    approval = apply.Approval(of_a_writer=is_approved, of_warnings=is_approved and len(ids) == 1)
     with TerminalProgress() as progress, open_project(progress=progress) as project:
         collected = collect(project)
         grade(project)  # which remedy worked is read from the runs' grades
         survey = update_patterns(project, window)
-        patterns = apply.named(get_patterns(project, ids)) if ids else apply.due(survey.patterns)
+        if ids:
+            patterns = apply.named(get_patterns(project, ids))
+        else:
+            patterns = apply.due(with_drafts(project, survey.patterns))
         if words and len(patterns) != 1:
             cause = f"--text words one lesson, and there are {len(patterns):,}."
             raise AfterwordError("usage", cause, "Give the ID of one pattern.")
-        act = apply.draft if dry_run else apply.apply
-        proposals = [] if asks else [act(project, p, words=words, force=force) for p in patterns]
+        act = apply.preview if dry_run else apply.apply
+        proposals = [
+            act(project, pattern, words=words, force=force, approval=approval)
+            for pattern in ([] if asks else patterns)
+        ]
         if any(proposal.status == "applied" for proposal in proposals):
             write_briefing(project, update_patterns(project, window))
     if asks:
         proposals, _ = steps.step_through(patterns, window, force=force)
     text = "" if asks else "\n\n".join(map(entry, proposals))
-    written = [proposal.pattern_id for proposal in proposals if proposal.status == "written"]
     refused = [proposal.pattern_id for proposal in proposals if proposal.status == "refused"]
     error = AfterwordError("refused", f"No lesson could be written for {', '.join(refused)}.")
     return Reply(
@@ -85,9 +98,16 @@ def command(
         "\n\n".join([text if patterns else "No pattern calls for a lesson.", *survey.notices]),
         outcome=outcome(proposals),
         issues=[*collected.issues, *patterns_propose.issues(proposals)],
-        hint=FORCE(id=written[0]) if written else None,
+        hint=_next_step(proposals),
         error=error if ids and refused else None,
     )
+
+
+def _next_step(proposals: Sequence["Proposal"]) -> str | None:
+    for status, hint in (("held", APPROVE), ("written", FORCE)):
+        if first := next((one for one in proposals if one.status == status), None):
+            return hint(id=first.pattern_id)
+    return None
 
 
 def outcome(proposals: Sequence["Proposal"]) -> str:

@@ -27,7 +27,8 @@ _HEADLINES = {
     "merged": "Already merged",
     "drafted": "Needs a person, not a lesson; an issue is drafted",
     "applied": "Already applied in your working tree",
-    "written": "Written but not followed",
+    "written": "Already written",
+    "held": "Passed over",
     "refused": "No branch was made",
 }
 _ON_THE_FORGE = {
@@ -54,7 +55,8 @@ def command(
 ) -> Reply:
     """Put each pattern's lesson on a branch, and open its pull request if a forge is set.
 
-    With no ID, every pattern that calls for it. Your checkout is not touched, and nothing is
+    An ID is a draft's or a pattern's. With none, it takes all that are due, but for a lesson
+    with a warning. Your checkout is not touched, and nothing is
     merged. Without a forge nothing is pushed, and the pull request's text is saved.
     """
     from afterword.guidance.engine import evaluate
@@ -134,6 +136,8 @@ def _entry(proposal: "Proposal") -> str:
     words = proposal.lesson.text if proposal.lesson else proposal.text.title
     if proposal.status == "written":
         words = proposal.reason or words
+    elif proposal.status == "held":
+        words = f"{words} {proposal.reason}"
     lines = [layout.heading(f"{proposal.pattern_id}  {headline}")]
     lines.append(layout.wrap(printable(words, 1_000), 2))
     rows = [["in", printable(edit.path)] for edit in proposal.edits]

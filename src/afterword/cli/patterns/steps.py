@@ -11,17 +11,23 @@ import click
 
 from afterword.cli import layout
 from afterword.cli.base import say
-from afterword.cli.patterns.text import change, entry, pattern_lines
+from afterword.cli.lessons.text import lesson_lines
+from afterword.cli.patterns.text import change, entry
 from afterword.core.errors import AfterwordError
 from afterword.core.text import read_text
 from afterword.learning.briefing import write_briefing
 from afterword.learning.dismiss import dismiss
 from afterword.learning.find_patterns import update_patterns
 from afterword.learning.lessons import apply
+from afterword.learning.lessons.draft import Draft
+from afterword.learning.lessons.drafting import Drafter, with_drafts
+from afterword.learning.lessons.lesson import own_words
 from afterword.learning.lessons.proposal import Proposal
+from afterword.learning.lookup import get_patterns
 from afterword.learning.patterns.model import Pattern
 from afterword.store.project import Project, open_project
 
+QUOTES = 2
 _ANSWERS = ("accept", "edit", "dismiss", "later", "quit")
 _GUIDE = """
 
@@ -31,7 +37,7 @@ _GUIDE = """
 
 
 def step_through(
-    patterns: Sequence[Pattern], window: str | None, *, force: bool = False
+    lessons: Sequence[Draft | Pattern], window: str | None, *, force: bool = False
 ) -> tuple[list[Proposal], bool]:
     """Each answer takes effect at once.
 
@@ -39,6 +45,7 @@ def step_through(
     """
     proposals = []
     with open_project() as project:
+        patterns = get_patterns(project, [lesson.id for lesson in lessons])
         for number, pattern in enumerate(patterns, 1):
             say(f"\n{layout.heading(f'Lesson {number} of {len(patterns)}')}")
             try:
@@ -48,24 +55,27 @@ def step_through(
                 break
         survey = update_patterns(project, window)
         write_briefing(project, survey)
+        standing = with_drafts(project, survey.patterns)
     say("")
     unanswered = {p.id for p in patterns} - {proposal.pattern_id for proposal in proposals}
-    return proposals, any(p.wants_lesson and p.id in unanswered for p in survey.patterns)
+    return proposals, any(p.wants_lesson and p.id in unanswered for p in standing)
 
 
 def _step(project: Project, pattern: Pattern, force: bool) -> Proposal | None:
-    say(pattern_lines(pattern) + "\n")
-    proposal, words = apply.draft(project, pattern, force=force), None
+    say(lesson_lines(Drafter(project).draft(pattern), quotes=QUOTES) + "\n")
+    proposal, words = apply.preview(project, pattern, force=force), None
     if proposal.status != "drafted" or proposal.lesson is None:
         say(entry(proposal))
         return proposal
     say(change(proposal))
+    for problem in proposal.warnings:
+        say(layout.wrap(problem, 2))
     shown = proposal.lesson.text
     while (answer := _ask()) == "edit":
         try:
             words = _edited(words or shown) or words
-            proposal = apply.draft(
-                project, pattern, words=words and apply.own_words(words), force=force
+            proposal = apply.preview(
+                project, pattern, words=words and own_words(words), force=force
             )
             say(proposal.reason or change(proposal))
         except AfterwordError as error:

@@ -105,7 +105,7 @@ def change(proposal: Proposal) -> str:
     """Each file's diff; a file that gains the same lines as the last is only named."""
     if not proposal.edits:
         said = [proposal.lesson.text if proposal.lesson else ""]
-        said += [proposal.reason or ""] * (proposal.status == "written")
+        said += [proposal.reason or ""] * (proposal.status in ("written", "held"))
         return "\n".join(layout.wrap(printable(words, 1_000), 2) for words in said)
     lines, last = [], None
     for edit in proposal.edits:
@@ -123,7 +123,8 @@ _HEADLINES = {
     "applied": "Applied",
     "drafted": "Would be applied",
     "exists": "Already applied",
-    "written": "Written but not followed",
+    "written": "Already written",
+    "held": "Passed over",
     "refused": "Not applied",
 }
 

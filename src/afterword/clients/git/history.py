@@ -1,14 +1,18 @@
 """Read commits from git."""
 
+import contextlib
 import os
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from afterword.clients.git.change import Commit
 from afterword.clients.git.refs import LOCAL
+from afterword.core.errors import AfterwordError
 from afterword.core.git import git, git_bytes, try_git
 
 _FILE_LOG = ("log", "--first-parent", "-m", "--root", "--reverse", "--format=%H %ct")
+_BLAMED = re.compile(r"(?m)^([0-9a-f]{40,64}) \d+ .*\nauthor .*\n.*\nauthor-time (-?\d+)$")
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-follow")
 
 
@@ -100,3 +104,17 @@ def _log(root: str, *args: str, stdin: bytes = b"") -> list[Commit]:
         at, authored_at = (float(time or 0) for time in times.split(" "))
         commits.append(Commit(commit_id, tuple(parents), at, authored_at, author, message))
     return commits
+
+
+def line_times(root: str, path: str) -> Callable[[int], float]:
+    """When a line of a file in the checkout was written, by its number from 1.
+
+    A line that is not committed takes the time at which the file was saved.
+    """
+    saved, times = os.path.getmtime(os.path.join(root, path)), []
+    with contextlib.suppress(AfterwordError):
+        blamed = git(root, "blame", "-w", "--line-porcelain", "--", path, env=OFFLINE)
+        times = [
+            float(at) if commit.strip("0") else saved for commit, at in _BLAMED.findall(blamed)
+        ]
+    return lambda line: times[line - 1] if line <= len(times) else saved

@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from afterword.checks.observing.observation import REMEMBER
 from afterword.core.errors import AfterwordError
 from afterword.core.files import Lock, create_file, replace_file
 from afterword.core.text import printable
 from afterword.learning.lessons.agents_in_use import reading_hosts
+from afterword.learning.lessons.draft import Draft, warnings_for
+from afterword.learning.lessons.drafting import Drafter
+from afterword.learning.lessons.holders import with_lesson, without_lesson
 from afterword.learning.lessons.inventory import (
+    checkout_lessons,
     lessons_cap,
-    merged_lessons,
     project_refs,
     proposed_lessons,
 )
-from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.lesson import Lesson, own_words
+from afterword.learning.lessons.lessons_file import is_lessons_file, personal_path
 from afterword.learning.lessons.not_followed import already_written
 from afterword.learning.lessons.plan import plan_edits
 from afterword.learning.lessons.proposal import Edit, Proposal, Status, branch_name
@@ -23,7 +27,6 @@ from afterword.learning.lessons.remedy import remedy_for
 from afterword.learning.lessons.request import pull_request_text
 from afterword.learning.lessons.tree import WorkingTree
 from afterword.learning.lessons.trial_records import tried_lesson
-from afterword.learning.lessons.wording import word_lesson
 from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.registry import APPLIED
 from afterword.learning.patterns.state_changes import move_pattern
@@ -31,6 +34,26 @@ from afterword.skills.installed import editable_skills
 from afterword.store.project import Project
 
 LOCK_SECONDS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    """What a person has agreed to, beyond the lessons that counting alone has drafted."""
+
+    of_a_writer: bool
+    of_warnings: bool
+
+    def lacking(self, draft: Draft, text: str) -> str | None:
+        """Why this wording must wait, if it must."""
+        if (warnings := warnings_for(text)) and not self.of_warnings:
+            return f"{' '.join(warnings)} It is applied only by name, alone, and with --yes."
+        if draft.is_a_writers and not self.of_a_writer:
+            return "A writer worded it, so a person has to accept it."
+        return None
+
+
+# A person has read this very lesson, and its warnings.
+IN_PERSON = Approval(of_a_writer=True, of_warnings=True)
 
 
 def due(patterns: Sequence[Pattern]) -> list[Pattern]:
@@ -62,8 +85,13 @@ def named(chosen: Sequence[Pattern]) -> list[Pattern]:
     return list(patterns.values())
 
 
-def draft(
-    project: Project, pattern: Pattern, *, words: str | None = None, force: bool = False
+def preview(
+    project: Project,
+    pattern: Pattern,
+    *,
+    words: str | None = None,
+    force: bool = False,
+    approval: Approval = IN_PERSON,
 ) -> Proposal:
     """What applying would do to the files as they are now; `drafted` if there is a change to make.
 
@@ -72,41 +100,53 @@ def draft(
     """
     tree = WorkingTree(project.places.root)
     remedy = remedy_for(project, pattern)
-    held = {path: lesson for path, _, lesson in merged_lessons(tree) if lesson.id == pattern.id}
+    draft = Drafter(project).draft(pattern, remedy)
+    held = {path: one for path, _, one in checkout_lessons(project.places) if one.id == pattern.id}
     chosen = next(iter(held.values()), None) or _on_its_branch(project, pattern)
-    lesson = chosen or tried_lesson(project, pattern.id) or word_lesson(pattern, remedy)
-    if words is not None:
-        lesson = (
-            lesson
-            if (line := own_words(words)) == lesson.text
-            else Lesson(lesson.id, line, lesson.runs)
-        )
+    lesson = chosen or tried_lesson(project, pattern.id) or draft.lesson
+    if words is not None and (line := own_words(words)) != lesson.text:
+        lesson = replace(lesson, text=line, trial="")
+    if held:  # it stays in the kind of file that it was approved for
+        is_standing = not all(map(is_lessons_file, held))
+        is_personal = personal_path(project.places) in held
+        draft = replace(draft, standing=is_standing, personal=is_personal)
 
     def proposal(status: Status, edits: Sequence[Edit] = (), reason: str | None = None) -> Proposal:
-        text = pull_request_text(pattern, remedy, lesson, [edit.path for edit in edits])
+        text = pull_request_text(pattern, remedy, lesson, [edit.path for edit in edits], draft)
         return Proposal(pattern.id, "pull_request", status, text, lesson, (*edits,), reason=reason)
 
-    if not (held or force or words) and (said := already_written(project, pattern, remedy, tree)):
+    is_wanted = held or force or words
+    if not is_wanted and (said := already_written(project, pattern, remedy, draft, tree)):
         return proposal("written", reason=said.sentence)
-    cap = lessons_cap(project)
-    edits, problems = plan_edits(
-        pattern, lesson, tree, editable_skills(project, tree), cap, reading_hosts(project)
+    if not held and (reason := approval.lacking(draft, lesson.text)):
+        return proposal("held", reason=reason)
+    edits, problems = _plan(project, tree, draft, lesson)
+    planned = {edit.path for edit in edits}
+    edits += tuple(
+        Edit(path, data, with_lesson(path, data, lesson))
+        for path in (held.keys() - planned if words else ())
+        for data in tree.read([path])
     )
     changes = [e for e in edits if e.after != e.before and (words or e.path not in held)]
-    if not edits and (words or not held):
+    if not edits and not held:
         return proposal("refused", reason=" ".join(problems))
     return replace(proposal("drafted" if changes else "exists", changes), warnings=problems)
 
 
 def apply(
-    project: Project, pattern: Pattern, *, words: str | None = None, force: bool = False
+    project: Project,
+    pattern: Pattern,
+    *,
+    words: str | None = None,
+    force: bool = False,
+    approval: Approval = IN_PERSON,
 ) -> Proposal:
     """Write the lesson into all its files or into none, and tell the registry.
 
     It is planned anew here, so that what a person saved while reading the change is kept.
     """
-    with Lock(os.path.join(project.places.make_state(), "apply.lock"), LOCK_SECONDS):
-        proposal = draft(project, pattern, words=words, force=force)
+    with _applying(project):
+        proposal = preview(project, pattern, words=words, force=force, approval=approval)
         if proposal.status != "drafted":
             return proposal
         try:
@@ -119,17 +159,36 @@ def apply(
     return replace(proposal, status="applied")
 
 
-def own_words(text: str) -> str:
-    """A person's wording as one line. It is theirs, so nothing in it is made inert."""
-    line = " ".join(text.split()).removeprefix("- ")
-    if not line:
-        raise AfterwordError("bad_lesson", "The lesson's text is empty.")
-    if "<!--" in line or "-->" in line:
-        raise AfterwordError(
-            "bad_lesson",
-            "A lesson cannot hold `<!--` or `-->`: its marker is such a comment.",
-        )
-    return line
+def take_out(project: Project, lesson_id: str) -> list[str]:
+    """Remove a lesson from the working tree, and return the files that held it."""
+    tree = WorkingTree(project.places.root)
+    with _applying(project):
+        paths = [path for path, _, one in checkout_lessons(project.places) if one.id == lesson_id]
+        files = zip(paths, tree.read(paths), strict=True)
+        _write(tree, [Edit(p, data, without_lesson(p, data, lesson_id)) for p, data in files])
+    return paths
+
+
+def _applying(project: Project) -> Lock:
+    return Lock(os.path.join(project.places.make_state(), "apply.lock"), LOCK_SECONDS)
+
+
+def _plan(
+    project: Project, tree: WorkingTree, draft: Draft, lesson: Lesson
+) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
+    if not draft.personal:
+        room = editable_skills(project, tree), lessons_cap(project), reading_hosts(project)
+        return plan_edits(draft, tree, *room, lesson=lesson)
+    path = personal_path(project.places)
+    before = tree.read([path])[0] if os.path.lexists(tree.on_disk(path)) else None
+    try:
+        data = before or b""
+        for old in draft.replaces:
+            data = without_lesson(path, data, old)
+        entry = replace(draft.delivering(lesson), standing=draft.standing)
+        return (Edit(path, before, with_lesson(path, data, entry)),), ()
+    except AfterwordError as error:
+        return (), (f"{path} was not edited. {error}",)
 
 
 def _on_its_branch(project: Project, pattern: Pattern) -> Lesson | None:
@@ -167,7 +226,8 @@ def _swap(tree: WorkingTree, edit: Edit) -> None:
         elif not os.stat(path).st_mode & 0o200 or not os.access(path, os.W_OK):
             why = "It is read-only"  # a rename would replace it all the same
         elif tree.read([edit.path]) == [edit.before]:
-            return replace_file(path, edit.after)
+            is_spent = not edit.after and not os.path.islink(path)  # it held the lesson alone
+            return os.unlink(path) if is_spent else replace_file(path, edit.after)
     except OSError as error:
         why = error.strerror or str(error)
     raise AfterwordError("not_written", f"{printable(edit.path)} could not be written. {why}.")

@@ -8,13 +8,16 @@ from functools import cached_property
 from afterword.clients.git.refs import Branch, is_ancestor, untouched_parent, write_branch
 from afterword.clients.git.tree import Tree
 from afterword.core.errors import AfterwordError
-from afterword.core.files import replace_file
+from afterword.core.files import Lock, replace_file
 from afterword.core.git import try_git
 from afterword.core.options.forge import KIND, URL
 from afterword.core.text import printable
 from afterword.learning.lessons.agents_in_use import reading_hosts
-from afterword.learning.lessons.editor import readable_lessons
+from afterword.learning.lessons.draft import Draft
+from afterword.learning.lessons.drafting import Drafter
+from afterword.learning.lessons.holders import lessons_in
 from afterword.learning.lessons.inventory import (
+    checkout_lessons,
     is_spent,
     lessons_cap,
     merged_lessons,
@@ -37,6 +40,8 @@ from afterword.learning.patterns.store import verifications
 from afterword.skills.installed import editable_skills
 from afterword.skills.targets import Skill
 from afterword.store.project import Project
+
+LOCK_SECONDS = 300
 
 
 def our_parent(project: Project, copies: Sequence[Branch]) -> str | None:
@@ -71,28 +76,41 @@ def contents(tree: Tree, paths: list[str]) -> dict[str, bytes]:
 
 
 def propose(
-    project: Project, patterns: Sequence[Pattern], *, wording: Wording | None = None
+    project: Project,
+    patterns: Sequence[Pattern],
+    *,
+    wording: Wording | None = None,
+    is_bulk: bool = False,
 ) -> list[Proposal]:
     """One Proposal for each pattern; one that is refused stops no other.
 
     A pattern whose action is `issue` gets only a text. The registry is the caller's to update.
+    In bulk, a lesson that has a warning gets no new branch.
     """
-    proposer = _Proposer(project, wording)
     proposals = []
-    for done, pattern in enumerate(patterns):
-        project.progress.step("Drafting proposals", done, len(patterns))
-        made = with_trial(project, _with_removals(proposer.propose(pattern)))
-        proposals.append(with_text_saved(project, made, pattern.id))
+    with proposing(project):
+        proposer = _Proposer(project, wording, is_bulk)
+        for done, pattern in enumerate(patterns):
+            project.progress.step("Drafting proposals", done, len(patterns))
+            made = with_trial(project, _with_removals(proposer.propose(pattern)))
+            proposals.append(with_text_saved(project, made, pattern.id))
     return proposals
+
+
+def proposing(project: Project) -> Lock:
+    """Held from reading the branches to writing them, so that a second process finds them made."""
+    return Lock(os.path.join(project.places.make_state(), "propose.lock"), LOCK_SECONDS)
 
 
 class _Proposer:
     """Reads the default branch once, however many patterns there are."""
 
-    def __init__(self, project: Project, wording: Wording | None) -> None:
+    def __init__(self, project: Project, wording: Wording | None, is_bulk: bool) -> None:
         self.project = project
         self.root = project.places.root
         self.wording = wording
+        self.is_bulk = is_bulk
+        self.drafter = Drafter(project)
         self.refs = project_refs(project)
         self.checkout = WorkingTree(self.root)
         self.readers = reading_hosts(project)
@@ -125,44 +143,54 @@ class _Proposer:
         remedy = remedy_for(self.project, pattern)
         if pattern.action == "issue":
             return Proposal(pattern.id, "issue", "drafted", issue_text(pattern, remedy))
+        draft = self.drafter.draft(pattern, remedy)
         try:
             if merged := {
                 path: lesson for path, _, lesson in self.merged if lesson.id == pattern.id
             }:
-                return _proposal(pattern, remedy, "merged", merged[min(merged)], [*merged])
+                return _proposal(pattern, remedy, draft, "merged", merged[min(merged)], [*merged])
             copies = [b for b in self.refs.branches if b.name == branch_name(pattern.id)]
-            if not copies and (needless := self._needless(pattern, remedy)):
+            if not copies and (needless := self._needless(pattern, remedy, draft)):
                 return needless
-            made = self._existing(pattern, remedy, copies) if copies else self._new(pattern, remedy)
+            made = (
+                self._existing(pattern, remedy, draft, copies)
+                if copies
+                else self._new(pattern, remedy, draft)
+            )
             return replace(made, branch=branch_name(pattern.id), base=self.base.name)
         except AfterwordError as error:
-            refused = _proposal(pattern, remedy, "refused", word_lesson(pattern, remedy), [])
+            refused = _proposal(pattern, remedy, draft, "refused", draft.lesson, [])
             return replace(refused, reason=str(error))
 
-    def _needless(self, pattern: Pattern, remedy: Remedy) -> Proposal | None:
-        """The checkout has the lesson already, as applied or in a person's own words."""
-        for path, _, lesson in merged_lessons(self.checkout):
+    def _needless(self, pattern: Pattern, remedy: Remedy, draft: Draft) -> Proposal | None:
+        """The checkout has the lesson already, or it is not for a pull request as it stands."""
+        for path, _, lesson in checkout_lessons(self.project.places):
             if lesson.id == pattern.id and pattern.action_taken == APPLIED:
-                return _proposal(pattern, remedy, "applied", lesson, [path])
-        if said := already_written(self.project, pattern, remedy, self.checkout):
-            made = _proposal(pattern, remedy, "written", word_lesson(pattern, remedy), [])
+                return _proposal(pattern, remedy, draft, "applied", lesson, [path])
+        if draft.personal or (self.is_bulk and draft.warnings):
+            made = _proposal(pattern, remedy, draft, "held", draft.lesson, [])
+            return replace(made, reason=_why_held(draft))
+        if said := already_written(self.project, pattern, remedy, draft, self.checkout):
+            made = _proposal(pattern, remedy, draft, "written", draft.lesson, [])
             return replace(made, reason=said.sentence)
         return None
 
-    def _new(self, pattern: Pattern, remedy: Remedy) -> Proposal:
+    def _new(self, pattern: Pattern, remedy: Remedy, draft: Draft) -> Proposal:
         if tried := tried_lesson(self.project, pattern.id):
-            return self._commit(pattern, remedy, tried)
-        lesson, warnings = word_lesson(pattern, remedy), []
-        if self.wording is not None:
-            self._plan(pattern, lesson)  # no model is asked for a lesson that has nowhere to go
+            return self._commit(pattern, remedy, draft, tried)
+        lesson, warnings = draft.lesson, []
+        if self.wording is not None and pattern.id not in self.drafter.stored:
+            self._plan(draft, lesson)  # no model is asked for a lesson that has nowhere to go
             try:
                 lesson = word_lesson(pattern, remedy, self.wording)
             except AfterwordError as error:
                 warnings.append(f"The lesson is in the agents' own words. {error}")
-        made = self._commit(pattern, remedy, lesson)
+        made = self._commit(pattern, remedy, draft, lesson)
         return replace(made, warnings=(*made.warnings, *warnings))
 
-    def _existing(self, pattern: Pattern, remedy: Remedy, copies: list[Branch]) -> Proposal:
+    def _existing(
+        self, pattern: Pattern, remedy: Remedy, draft: Draft, copies: list[Branch]
+    ) -> Proposal:
         branch = copies[0]
         if is_spent(branch, lesson_history(self.project, self.base).lives().get(pattern.id)):
             if not our_parent(self.project, copies):
@@ -171,7 +199,7 @@ class _Proposer:
                     f"The branch {copies[-1].label} is left from a lesson that was removed.",
                     "Delete it to propose again.",
                 )
-            return self._commit(pattern, remedy, word_lesson(pattern, remedy), copies)
+            return self._commit(pattern, remedy, draft, draft.lesson, copies)
         held = proposed_lessons(self.root, self.base, branch)
         if not held:
             raise AfterwordError(
@@ -181,16 +209,22 @@ class _Proposer:
             )
         lesson, paths = held[0][2], [path for path, _, _ in held]
         if is_outdated(self.project, copies, self.tree, paths):
-            return self._commit(pattern, remedy, lesson, copies)
+            return self._commit(pattern, remedy, draft, lesson, copies)
         fork = try_git(self.root, "merge-base", self.base.commit, branch.commit) or self.base.commit
         is_current = fork == self.base.commit
         befores = contents(self.tree if is_current else Tree(self.root, fork), paths)
         edits = tuple(Edit(path, befores.get(path), after) for path, after, _ in held)
-        return replace(_proposal(pattern, remedy, "exists", lesson, paths), edits=edits)
+        return replace(_proposal(pattern, remedy, draft, "exists", lesson, paths), edits=edits)
 
-    def _plan(self, pattern: Pattern, lesson: Lesson) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
+    def _plan(self, draft: Draft, lesson: Lesson) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
         edits, problems = plan_edits(
-            pattern, lesson, self.tree, self.skills, self.cap, self.readers, verified=self.verified
+            draft,
+            self.tree,
+            self.skills,
+            self.cap,
+            self.readers,
+            lesson=lesson,
+            verified=self.verified,
         )
         for edit in edits:  # a merge overwrites an ignored file without a word
             if edit.before is None and self.checkout.is_ignored(edit.path):
@@ -204,36 +238,51 @@ class _Proposer:
         return edits, problems
 
     def _commit(
-        self, pattern: Pattern, remedy: Remedy, lesson: Lesson, replacing: Sequence[Branch] = ()
+        self,
+        pattern: Pattern,
+        remedy: Remedy,
+        draft: Draft,
+        lesson: Lesson,
+        replacing: Sequence[Branch] = (),
     ) -> Proposal:
-        edits, problems = self._plan(pattern, lesson)
+        edits, problems = self._plan(draft, lesson)
         files = {edit.path: edit.after for edit in edits}
-        made = _proposal(pattern, remedy, "updated" if replacing else "created", lesson, [*files])
+        made = _proposal(
+            pattern, remedy, draft, "updated" if replacing else "created", lesson, [*files]
+        )
         message = f"{made.text.title}\n\n{lesson.text}\n\nAfterword-Pattern: {pattern.id}"
         write_branch(self.tree, branch_name(pattern.id), files, message, local_tip(replacing))
         return replace(made, edits=edits, warnings=problems)
 
 
 def _proposal(
-    pattern: Pattern, remedy: Remedy, status: Status, lesson: Lesson, paths: list[str]
+    pattern: Pattern, remedy: Remedy, draft: Draft, status: Status, lesson: Lesson, paths: list[str]
 ) -> Proposal:
-    text = pull_request_text(pattern, remedy, lesson, paths)
+    text = pull_request_text(pattern, remedy, lesson, paths, draft)
     return Proposal(pattern.id, "pull_request", status, text, lesson)
+
+
+def _why_held(draft: Draft) -> str:
+    if draft.personal:
+        return (
+            f"It holds on this machine only. `afterword patterns apply {draft.id}` keeps it here."
+        )
+    return f"{draft.warnings[0]} To propose it all the same, name it alone."
 
 
 def _with_removals(proposal: Proposal) -> Proposal:
     removed = {
         lesson.id: lesson
         for edit in proposal.edits
-        for lesson in readable_lessons(edit.before or b"")
-        if all(lesson.id != kept.id for kept in readable_lessons(edit.after))
+        for lesson in lessons_in(edit.path, edit.before or b"")
+        if all(lesson.id != kept.id for kept in lessons_in(edit.path, edit.after))
     }
     lessons = tuple(removed.values())
     return replace(proposal, removes=lessons, text=with_displaced(proposal.text, lessons))
 
 
 def with_text_saved(project: Project, proposal: Proposal, name: str) -> Proposal:
-    if proposal.status in ("merged", "applied", "written"):
+    if proposal.status in ("merged", "applied", "written", "held"):
         return proposal
     path = os.path.join(project.places.make_state(), "proposals", f"{name}.md")
     content = f"# {proposal.text.title}\n\n{proposal.text.body}"

@@ -15,11 +15,11 @@ from afterword.skills.document import Document, line_end
 FORMAT = 1
 START = f"<!-- afterword:lessons:start format={FORMAT} -->"
 END = "<!-- afterword:lessons:end -->"
-_HEADING = (
-    "## Lessons from earlier runs",
-    "",
+_HEADING = ("## Lessons from earlier runs", "")
+_OUR_LINES = (
+    *_HEADING,
+    # Stored sections have this line under the heading.
     "These come from earlier runs. Check one that is marked unproven before you rely on it.",
-    "",
 )
 _START = re.compile(r"<!-- afterword:lessons:start(?: format=(\d{1,6}))? -->")
 
@@ -38,14 +38,6 @@ class Cap:
 def read_lessons(data: bytes) -> list[Lesson]:
     document = Document.read(data)
     return list(_lessons(document, _section(document)).values())
-
-
-def readable_lessons(data: bytes) -> list[Lesson]:
-    """A damaged section is reported when a lesson is to go into it, and stops no review."""
-    try:
-        return read_lessons(data)
-    except AfterwordError:
-        return []
 
 
 def add_lesson(data: bytes, lesson: Lesson, *, is_skill: bool, cap: Cap | None = None) -> bytes:
@@ -83,7 +75,7 @@ def remove_lesson(data: bytes, pattern_id: str) -> bytes:
     section = _section(document)
     gone = {n for n, lesson in _lessons(document, section).items() if lesson.id == pattern_id}
     lines = list(document.lines)
-    if section and gone and all(n in gone or lines[n].strip() in _HEADING for n in section):
+    if section and gone and all(n in gone or lines[n].strip() in _OUR_LINES for n in section):
         first = section.start - 1
         gone.update(range(first, section.stop + 1))
         if section.stop + 1 < len(lines) and not lines[section.stop + 1].strip():

@@ -1,5 +1,6 @@
 """Which lessons the repository holds: merged, applied, waiting on a branch, or removed."""
 
+import os
 import posixpath
 from dataclasses import replace
 
@@ -8,8 +9,11 @@ from afterword.clients.git.tree import Tree, changed_files, read_blobs
 from afterword.core.errors import AfterwordError
 from afterword.core.options.grade import DEFAULT_BRANCH
 from afterword.core.options.lessons import MAX_CHARACTERS, MAX_COUNT
-from afterword.learning.lessons.editor import Cap, read_lessons, readable_lessons
+from afterword.core.paths import Places
+from afterword.learning.lessons.editor import Cap
+from afterword.learning.lessons.holders import lessons_in
 from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.lessons_file import SHARED, is_lessons_file, personal_path
 from afterword.learning.lessons.merge_history import History, Life, lesson_history
 from afterword.learning.lessons.proposal import BRANCH_PREFIX, branch_name
 from afterword.learning.lessons.tree import WorkingTree
@@ -37,7 +41,7 @@ def traces_and_history(project: Project) -> tuple[list[LessonRecord], History]:
             if lesson.id not in removed:
                 traces.setdefault((lesson.id, skill), _trace(lesson, True, skill, path))
     merged = {pattern_id for pattern_id, _ in traces}
-    for path, skill, lesson in merged_lessons(WorkingTree(root)):
+    for path, skill, lesson in checkout_lessons(project.places):
         # A checkout of an older commit still holds what was removed.
         is_leftover = lesson.id in removed and removed[lesson.id].lesson == lesson
         if lesson.id not in merged and not is_leftover:
@@ -79,33 +83,45 @@ def merged_lessons(tree: Files) -> list[tuple[str, str | None, Lesson]]:
     """Each lesson of a commit, after its file and its skill's name."""
     skills: dict[str, str | None] = dict.fromkeys(instruction_files(tree))
     skills |= {skill.path: next(iter(skill.names), None) for skill in find_skills(tree)}
+    skills |= {SHARED: None} if SHARED in tree.paths else {}
     return [
         (path, skills[path], lesson)
         for path, data in zip(skills, tree.read(list(skills)), strict=True)
-        for lesson in _lessons_in(path, data)
+        for lesson in lessons_in(path, data, refuse_newer=True)
     ]
 
 
-def _lessons_in(path: str, data: bytes) -> list[Lesson]:
-    """Lessons of a newer format must not be taken for none, or they would count as removed."""
-    try:
-        return read_lessons(data)
-    except AfterwordError as error:
-        if error.code == "newer_format":
-            raise AfterwordError(error.code, f"{path}: {error.cause}", error.remedy) from None
-        return []
+def checkout_lessons(places: Places) -> list[tuple[str, str | None, Lesson]]:
+    """Those of the working tree, and then the person's own."""
+    personal = [(path, None, one) for path, one in hook_lessons(places) if path != SHARED]
+    return [*merged_lessons(WorkingTree(places.root)), *personal]
+
+
+def hook_lessons(places: Places) -> list[tuple[str, Lesson]]:
+    """The lessons of the two `lessons.toml`, each after its file."""
+    tree = WorkingTree(places.root)
+    return [
+        (path, lesson)
+        for path in (SHARED, personal_path(places))
+        if os.path.isfile(tree.on_disk(path))
+        for lesson in lessons_in(path, tree.read([path])[0], refuse_newer=True)
+    ]
 
 
 def proposed_lessons(root: str, base: Branch, branch: Branch) -> list[tuple[str, bytes, Lesson]]:
     """The lesson that a branch is named for, after the path and content of each file it is in."""
     changed = changed_files(root, base.commit, branch.commit)
-    blobs = {path: blob for path, blob in changed.items() if path.lower().endswith(".md")}
+    blobs = {path: blob for path, blob in changed.items() if _may_hold(path)}
     return [
         (path, data, lesson)
         for path, data in zip(blobs, read_blobs(root, list(blobs.values())), strict=True)
-        for lesson in readable_lessons(data)
+        for lesson in lessons_in(path, data)
         if branch_name(lesson.id) == branch.name
     ]
+
+
+def _may_hold(path: str) -> bool:
+    return path.lower().endswith(".md") or is_lessons_file(path)
 
 
 def _skill_of(path: str, data: bytes) -> str | None:

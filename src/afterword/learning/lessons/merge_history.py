@@ -12,8 +12,9 @@ from afterword.clients.git.refs import Branch, is_ancestor
 from afterword.clients.git.tree import Tree, read_blobs
 from afterword.core.errors import AfterwordError
 from afterword.core.to_json import to_json
-from afterword.learning.lessons.editor import readable_lessons
+from afterword.learning.lessons.holders import lessons_in
 from afterword.learning.lessons.lesson import FAILED, Lesson
+from afterword.learning.lessons.lessons_file import SHARED
 from afterword.learning.patterns.verdict import wording_of
 from afterword.skills.instructions import instruction_files
 from afterword.skills.readers import INSTRUCTIONS
@@ -90,8 +91,8 @@ def absent_files(lesson: Lesson, paths: Collection[str]) -> list[str]:
     return [name for name in likely if name and f"/{name}/" not in listing]
 
 
-_CACHE = "lessons-1"
-_GLOBS = ("*SKILL.md", "*skill.md", *INSTRUCTIONS)
+_CACHE = "lessons-2"
+_GLOBS = ("*SKILL.md", "*skill.md", SHARED, *INSTRUCTIONS)
 _BLOBS_AT_ONCE = 500
 
 
@@ -140,7 +141,8 @@ def _versions(tree: Tree, branch: Branch, since: str) -> Iterator[Version]:
         for change in some:
             data = contents.get(change.blob or "", b"")
             is_marked = b"afterword:lesson" in data.replace(b"\0", b"")  # UTF-16 too
-            lessons = tuple(readable_lessons(data)) if is_marked else ()
+            is_marked = is_marked or change.path == SHARED
+            lessons = tuple(lessons_in(change.path, data)) if is_marked else ()
             at = merged_at.get(change.commit, change.at)
             yield Version(change.commit, at, change.path, hashes_of(data) if data else (), lessons)
 

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
+from afterword.clients.git.history import line_times
 from afterword.core.errors import AfterwordError
 from afterword.hosts.profile import InstructionReader
 from afterword.learning.lessons.agents_in_use import reading_hosts
-from afterword.learning.lessons.already_documented import Written, find_written, passages
+from afterword.learning.lessons.already_documented import Written, find_written
+from afterword.learning.lessons.draft import Draft, stored_drafts
+from afterword.learning.lessons.drafting import with_drafts
 from afterword.learning.lessons.plan import skills_to_teach
 from afterword.learning.lessons.remedy import Remedy, remedy_for
 from afterword.learning.lessons.tree import WorkingTree
@@ -16,6 +19,7 @@ from afterword.learning.patterns import observed
 from afterword.learning.patterns.model import Pattern
 from afterword.skills.files import Files
 from afterword.skills.instructions import instruction_files, read_by
+from afterword.skills.passages import passages
 from afterword.skills.targets import Skill, find_skills, skill_file
 from afterword.store.project import Project
 
@@ -23,13 +27,20 @@ LIKELY_REMEDIES = 5
 
 
 def not_followed(project: Project, patterns: Sequence[Pattern]) -> dict[str, Written]:
+    """By id, those that runs have had since the working tree began to give their lesson."""
+    written = all_written(project, with_drafts(project, patterns))
+    return {name: line for name, line in written.items() if line.runs_since or line.unread_by}
+
+
+def all_written(project: Project, patterns: Sequence[Pattern]) -> dict[str, Written]:
     """By id, those that call for a lesson which the working tree already gives.
 
     Every review asks this, so the model is loaded only where a likely remedy is written.
     """
     guidance, found = _Guidance(project, WorkingTree(project.places.root)), {}
+    worded = stored_drafts(project.places)
     for pattern in patterns:
-        if pattern.wants_lesson:
+        if pattern.wants_lesson and pattern.id not in worded:
             likely = _advice(pattern, remedy_for(project, pattern, by_meaning=False))
             if any(guidance.says(pattern, advice) for advice in likely[:LIKELY_REMEDIES]):
                 advice = _advice(pattern, remedy_for(project, pattern))[0]
@@ -39,8 +50,11 @@ def not_followed(project: Project, patterns: Sequence[Pattern]) -> dict[str, Wri
 
 
 def already_written(
-    project: Project, pattern: Pattern, remedy: Remedy, files: Files
+    project: Project, pattern: Pattern, remedy: Remedy, draft: Draft, files: Files
 ) -> Written | None:
+    """Never for a stored draft, whose writer has seen the instructions, or one with a trigger."""
+    if draft.triggers or draft.id in stored_drafts(project.places):
+        return None
     return _Guidance(project, files).says(pattern, _advice(pattern, remedy)[0])
 
 
@@ -74,7 +88,12 @@ class _Guidance:
         trouble = trouble_of(pattern)
 
         def said_in(path: str) -> Written | None:
-            return find_written(advice, trouble, self.passages(path), pattern.id)
+            said = find_written(advice, trouble, self.passages(path), pattern.id)
+            if said is None:
+                return None
+            since = line_times(self.project.places.root, path)(said.line)
+            later = {item.run_id for item in pattern.evidence if item.at >= since}
+            return replace(said, runs_since=len(later))
 
         if found := [said for path in self.instructions if (said := said_in(path))]:
             paths = {said.path for said in found}

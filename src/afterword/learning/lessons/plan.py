@@ -1,20 +1,31 @@
 """Decide which files get a lesson, and work out their edits."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
 
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
 from afterword.hosts.profile import InstructionReader
+from afterword.learning.lessons.draft import Draft
 from afterword.learning.lessons.editor import Cap, add_lesson, read_lessons, remove_lesson
+from afterword.learning.lessons.holders import with_lesson, without_lesson
+from afterword.learning.lessons.inventory import merged_lessons
 from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.lessons_file import SHARED
 from afterword.learning.lessons.proposal import Edit
 from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.verdict import Verdict
 from afterword.learning.patterns.verification import Verification
-from afterword.skills.files import Files
+from afterword.skills.files import Files, resolve
+from afterword.skills.generated import generated_notice
 from afterword.skills.instructions import cut_short
 from afterword.skills.targets import Skill, target_files
+
+MAX_FILES = 5
+_IN_ITS_SOURCE = "To have the lesson there, add it to that source."
 
 Verifications = Mapping[str, Verification]
 
@@ -50,9 +61,6 @@ def make_room(data: bytes, lesson: Lesson, cap: Cap, verified: Verifications) ->
     return data
 
 
-MAX_FILES = 5
-
-
 def skills_to_teach(pattern: Pattern) -> list[str | None]:
     """Those that met the threshold alone; for a trouble spread thinly, all that had it."""
     runs = Counter(skill for skill, _ in {(e.skill, e.run_id) for e in pattern.evidence})
@@ -61,33 +69,68 @@ def skills_to_teach(pattern: Pattern) -> list[str | None]:
 
 
 def plan_edits(
-    pattern: Pattern,
-    lesson: Lesson,
+    draft: Draft,
     files: Files,
     skills: Sequence[Skill],
     cap: Cap,
     readers: Sequence[InstructionReader] = (),
     *,
+    lesson: Lesson | None = None,
     verified: Verifications | None = None,
 ) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
     """The edits, and a sentence for each file that cannot take the lesson.
 
-    `readers` are the agents that a lesson with no skill has to reach.
-    With `verified`, the lesson may take the room of those with less support.
+    `lesson` is the draft's, as a branch or a trial has it. `readers` are the agents that a lesson
+    with no skill has to reach. With `verified`, it may take the room of those with less support.
     """
-    edits: dict[str, Edit] = {}
-    problems = []
-    for name in skills_to_teach(pattern):
+    lesson = draft.delivering(lesson or draft.lesson)
+    plan = _Plan(files)
+    for path, _, old in merged_lessons(files) if draft.replaces else ():
+        if old.id in draft.replaces:
+            plan.write(path, without_lesson(path, plan.read(path), old.id))
+    removals, is_left_to_the_hook = dict(plan.edits), False
+    for name in draft.skills if draft.standing else ():
         paths, unplaced = target_files(name, files, skills, readers)
-        problems += unplaced
+        plan.problems += unplaced
         for path in paths:
-            try:
-                before = files.read([path])[0] if path in files.paths else None
-                data = before or b""
+            with plan.editing(path):
+                data = plan.read(path)
+                if notice := generated_notice(path, data, files):
+                    is_left_to_the_hook = is_left_to_the_hook or name is None
+                    plan.problems.append(f"{notice} {_IN_ITS_SOURCE}")
+                    continue
                 data = data if verified is None else make_room(data, lesson, cap, verified)
-                after = add_lesson(data, lesson, is_skill=name is not None, cap=cap)
-                edits[path] = Edit(path, before, after)
-                problems += cut_short(path, after, readers)
-            except AfterwordError as error:
-                problems.append(f"{printable(path)} was not edited. {error}")
-    return tuple(edits.values()), tuple(problems)
+                plan.write(path, add_lesson(data, lesson, is_skill=name is not None, cap=cap))
+                plan.problems += cut_short(path, plan.read(path), readers)
+    is_placed = plan.edits != removals
+    if lesson.triggers or is_left_to_the_hook or (lesson.patterns and is_placed):
+        with plan.editing(SHARED):
+            if resolve(SHARED, files.links) != SHARED:
+                raise AfterwordError("not_written", "It lies behind a symlink.")
+            entry = replace(lesson, standing=is_left_to_the_hook)
+            plan.write(SHARED, with_lesson(SHARED, plan.read(SHARED), entry))
+    edits = () if plan.edits == removals else tuple(plan.edits.values())
+    return edits, tuple(plan.problems)
+
+
+class _Plan:
+    """Edits that build on each other."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.edits: dict[str, Edit] = {}
+        self.problems: list[str] = []
+        self._before = cache(lambda path: files.read([path])[0] if path in files.paths else None)
+
+    def read(self, path: str) -> bytes:
+        return self.edits[path].after if path in self.edits else self._before(path) or b""
+
+    def write(self, path: str, data: bytes) -> None:
+        self.edits[path] = Edit(path, self._before(path), data)
+
+    @contextmanager
+    def editing(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except AfterwordError as error:
+            self.problems.append(f"{printable(path)} was not edited. {error}")

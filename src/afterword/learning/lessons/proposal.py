@@ -11,7 +11,7 @@ from afterword.learning.lessons.lesson import Lesson
 BRANCH_PREFIX = "afterword/"
 
 Status = Literal[
-    "created", "updated", "exists", "merged", "drafted", "refused", "applied", "written"
+    "created", "updated", "exists", "merged", "drafted", "refused", "applied", "written", "held"
 ]
 
 
@@ -37,9 +37,9 @@ class Edit:
 class Proposal:
     """What was done about one pattern.
 
-    `drafted` has a text but no branch. `reason` says why it was `refused`, and `warnings` what
-    was left out of one that was not. `removes` are the lessons that it takes out: to make room
-    for `lesson`, or, where that is None, to retire them.
+    `drafted` has a text but no branch. `reason` says why it was `refused`, or `held` for a
+    person to decide on, and `warnings` what was left out of one that was made. `removes` are the
+    lessons that it takes out: to make room for `lesson`, or, where that is None, to retire them.
     """
 
     pattern_id: str

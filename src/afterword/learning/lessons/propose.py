@@ -7,6 +7,7 @@ from afterword.clients.forges.body import refreshed
 from afterword.clients.forges.connect import project_forge
 from afterword.core.errors import AfterwordError
 from afterword.learning.lessons.branches import propose
+from afterword.learning.lessons.drafting import with_drafts
 from afterword.learning.lessons.proposal import Proposal
 from afterword.learning.lessons.publish import Published, open_pull_request_of, publish, publish_all
 from afterword.learning.lessons.push import push_branch
@@ -35,14 +36,14 @@ def propose_due(
     """
     due = [
         pattern
-        for pattern in patterns
+        for pattern in with_drafts(project, patterns)
         if (pattern.is_open or pattern.state == "in-progress")
         and not pattern.doubtful
         and pattern.action_taken != APPLIED
         and pattern.action in ("pull_request", "issue")
         and (pattern.verification is None or pattern.wants_lesson or pattern.action == "issue")
     ]
-    proposals = _act(project, due, wording, offline)
+    proposals = _act(project, due, wording, offline, is_bulk=True)
     retirements = propose_retirements(project)
     return proposals + (retirements if offline else publish_all(project, retirements))
 
@@ -62,7 +63,7 @@ def propose_named(
             raise AfterwordError("dismissed", cause, "Reopen that to take it up again.")
         if pattern.state == "wont-fix":
             raise AfterwordError("dismissed", f"The pattern {pattern.id} was dismissed.")
-    return _act(project, list(patterns.values()), wording, offline)
+    return _act(project, list(patterns.values()), wording, offline, is_bulk=len(patterns) > 1)
 
 
 def record(project: Project, pattern: Pattern, proposal: Proposal) -> None:
@@ -116,9 +117,9 @@ def after_trial(
 
 
 def _act(
-    project: Project, patterns: list[Pattern], wording: Wording | None, offline: bool
+    project: Project, patterns: list[Pattern], wording: Wording | None, offline: bool, is_bulk: bool
 ) -> list[Proposal]:
-    proposals = propose(project, patterns, wording=wording) if patterns else []
+    proposals = propose(project, patterns, wording=wording, is_bulk=is_bulk) if patterns else []
     if not offline:
         proposals = publish_all(project, proposals, patterns)
     for pattern, proposal in zip(patterns, proposals, strict=True):

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from afterword.core.vocabulary import stems
 from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.troubles import split_troubles
 from afterword.learning.patterns.vectors import choose_model
@@ -24,11 +25,8 @@ MAX_PART_CHARACTERS = 240
 # Cosines under all-MiniLM-L6-v2. A true remedy in other words can lie as low as 0.09, and half of
 # all unrelated notes lie under 0.07, so only the farthest are left out.
 UNRELATED, DOUBTFUL, ON_THE_SUBJECT, THE_SAME_DEED = 0.08, 0.15, 0.3, 0.5
-_WORD = re.compile(r"[^\W_]{3,}")
+_DOING = stems("use run ran instead")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
-_COMMON = """the and for with that this was were had has have not but from then than into out
-its did does use used using instead which when what after before because could would run ran"""
-_STOP_WORDS = frozenset(_COMMON.split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,8 +132,8 @@ def most_typical(texts: Sequence[str]) -> str:
 
 
 def words(text: str) -> frozenset[str]:
-    """Its words that carry meaning, cut to a crude stem."""
-    return frozenset(w[:5] for w in _WORD.findall(text.casefold()) if w not in _STOP_WORDS)
+    """The stems of its words that carry meaning."""
+    return frozenset(stems(text) - _DOING)
 
 
 def alike(one: str, other: str) -> bool:

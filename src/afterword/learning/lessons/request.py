@@ -11,6 +11,7 @@ from afterword.clients.forges.forge import Text
 from afterword.core import clock
 from afterword.core.sanitize import neutralise
 from afterword.core.text import count
+from afterword.learning.lessons.draft import Draft, warnings_for
 from afterword.learning.lessons.lesson import Lesson
 from afterword.learning.lessons.remedy import Remedy
 from afterword.learning.lessons.wording import trouble_of
@@ -59,7 +60,7 @@ QUOTES = 3
 
 
 def pull_request_text(
-    pattern: Pattern, remedy: Remedy, lesson: Lesson, paths: Sequence[str]
+    pattern: Pattern, remedy: Remedy, lesson: Lesson, paths: Sequence[str], draft: Draft
 ) -> Text:
     where = ", ".join(neutralise(path, 100) for path in paths[:MAX_NAMES]) or "the skill"
     backing = (
@@ -69,14 +70,18 @@ def pull_request_text(
         else "No run reported a remedy. If you know it, write it into the lesson before you merge."
     )
     source = "agents' own reports"
-    if observed.lesson_text(pattern):
+    if draft.is_a_writers:
+        source, backing = f"the evidence of {count(lesson.runs, 'run')} by a language model", ""
+    elif observed.lesson_text(pattern):
         source, backing = "what was observed in agents' runs", ""
+    notes = [backing, draft.trigger_record]
+    notes += [f"**Warning.** {warning}" for warning in warnings_for(lesson.text)]
     return _text(
         pattern,
         "## The fix",
         f"This adds one lesson to {where}:",
         f"> {lesson.text}",
-        *filter(None, [backing]),
+        *filter(None, notes),
         f"**Unproven.** The lesson is drafted from {source}, and no trial has shown that "
         "it helps. Read it as you would any change to an agent's instructions; reword it freely, "
         "and keep the comment at the end of its line.",

@@ -6,10 +6,12 @@ from dataclasses import replace
 from afterword.clients.git.refs import Refs, write_branch
 from afterword.clients.git.tree import Tree
 from afterword.core.errors import AfterwordError
-from afterword.learning.lessons.branches import is_outdated, local_tip, with_text_saved
-from afterword.learning.lessons.editor import Cap, remove_lesson
+from afterword.learning.lessons.branches import is_outdated, local_tip, proposing, with_text_saved
+from afterword.learning.lessons.editor import Cap
+from afterword.learning.lessons.holders import without_lesson
 from afterword.learning.lessons.inventory import lessons_cap, merged_lessons, project_refs
 from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.lessons_file import is_lessons_file
 from afterword.learning.lessons.plan import over_budget
 from afterword.learning.lessons.proposal import Edit, Proposal, Status, retirement_branch
 from afterword.learning.lessons.request import removal_text
@@ -22,6 +24,11 @@ _OVER_BUDGET = "its file is over the size budget, and the other lessons have bet
 
 def propose_retirements(project: Project) -> list[Proposal]:
     """It acts on the verifications of the latest survey. One that is refused stops no other."""
+    with proposing(project):
+        return _propose_retirements(project)
+
+
+def _propose_retirements(project: Project) -> list[Proposal]:
     refs = project_refs(project)
     if not refs.defaults:
         return []
@@ -41,7 +48,7 @@ def propose_retirements(project: Project) -> list[Proposal]:
             "pull_request",
             "created",
             removal_text(lesson, list(held), reason, verified.get(name)),
-            edits=tuple(Edit(path, data, remove_lesson(data, name)) for path, data in files),
+            edits=tuple(Edit(path, data, without_lesson(path, data, name)) for path, data in files),
             removes=(lesson,),
         )
         try:
@@ -60,7 +67,7 @@ def _due(
     """By id: why it should go, and the lesson in each file that it should leave."""
     due: dict[str, tuple[str, dict[str, Lesson]]] = {}
     for path, lessons in by_file.items():
-        crowded_out = over_budget(lessons, cap, verified)
+        crowded_out = [] if is_lessons_file(path) else over_budget(lessons, cap, verified)
         for lesson in lessons:
             reason = verified[lesson.id].retire if lesson.id in verified else None
             if reason or lesson in crowded_out:

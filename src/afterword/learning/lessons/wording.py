@@ -8,11 +8,11 @@ from afterword.core.errors import AfterwordError
 from afterword.core.sanitize import Place, neutralise
 from afterword.core.vocabulary import as_sentence, in_one_line, unwrapped
 from afterword.learning.lessons.lesson import (
-    ADVICE,
+    AVOID,
     FAILED,
-    IMPROVISED,
-    NO_REMEDY,
+    TRY,
     UNTESTED,
+    WATCH_OUT,
     WORKED,
     Lesson,
 )
@@ -48,18 +48,17 @@ def word_lesson(pattern: Pattern, remedy: Remedy, wording: Wording | None = None
         advice = _sentence(unwrapped(wording.word(trouble, worked, failed)), place, 2 * PART)
         if not advice:
             raise AfterwordError("model_failed", "The model's answer was empty.")
-        parts = [f"{ADVICE} {advice}"]
+        parts = [advice]
     elif not _told(pattern) and (pattern.evidence or pattern.field == IMPROVISATION):
-        parts = [_how_it_ended(pattern)]
+        parts = [AVOID if _ended_badly(pattern) else TRY, trouble]
     else:
         untested = [] if worked else [_sentence(text, place) for text in remedy.untested[:1]]
-        parts = [
+        parts = [WATCH_OUT, trouble] + [
             f"{label} {texts[0]}"
             for label, texts in ((WORKED, worked), (UNTESTED, untested), (FAILED, failed))
             if texts
         ]
-    words = " ".join([trouble, *(parts or [NO_REMEDY])])
-    return Lesson.unproven(pattern.id, len(pattern.runs), words)
+    return Lesson(pattern.id, " ".join(parts), len(pattern.runs))
 
 
 def trouble_of(pattern: Pattern) -> str:
@@ -78,15 +77,10 @@ def _told(pattern: Pattern) -> list[str]:
     return [e.text for e in pattern.evidence if e.field != IMPROVISATION]
 
 
-def _how_it_ended(pattern: Pattern) -> str:
+def _ended_badly(pattern: Pattern) -> bool:
     """A pattern of improvisations is its own remedy, or its own warning."""
     grades = [grade for grade in {e.run_id: e.quality for e in pattern.evidence}.values() if grade]
-    good, bad = sum(grade >= GOOD for grade in grades), sum(grade <= BAD for grade in grades)
-    if good and bad:
-        return f"{IMPROVISED}: {good:,} ended well and {bad:,} badly."
-    if good or bad:
-        return f"{IMPROVISED}, and it {'worked' if good else 'ended badly'}."
-    return f"{IMPROVISED}; it is not yet confirmed to work."
+    return sum(grade <= BAD for grade in grades) > sum(grade >= GOOD for grade in grades)
 
 
 def _sentence(text: str, place: Place, limit: int = PART) -> str:

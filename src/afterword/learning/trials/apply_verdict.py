@@ -7,13 +7,13 @@ from afterword.clients.git.tree import Tree
 from afterword.core.git import git
 from afterword.core.text import printable
 from afterword.learning.lessons.branches import local_tip, propose
-from afterword.learning.lessons.editor import remove_lesson
+from afterword.learning.lessons.holders import with_lesson, without_lesson
 from afterword.learning.lessons.proposal import Proposal
 from afterword.learning.lessons.propose import after_trial
 from afterword.learning.lessons.trial_section import Record
 from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.state_changes import move_pattern
-from afterword.learning.trials.subject import Subject, with_lesson
+from afterword.learning.trials.subject import Subject
 from afterword.store.project import Project
 
 
@@ -74,7 +74,7 @@ def _withdraw(root: str, pattern: Pattern, subject: Subject, record: Record) -> 
         return f"Deleted {tip.name}, which was at {tip.commit[:12]}."
     tree = Tree(root, tip.commit)
     held = _contents(tree, subject)
-    contents = {path: remove_lesson(data, pattern.id) for path, data in held.items()}
+    contents = {path: without_lesson(path, data, pattern.id) for path, data in held.items()}
     _commit(tree, subject, contents, f"Withdraw the lesson\n\n{record.verdict.sentence}", record)
     return f"A new commit on {tip.name} takes the lesson out."
 

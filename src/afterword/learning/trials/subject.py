@@ -9,7 +9,8 @@ from afterword.clients.git.tree import Tree
 from afterword.core.errors import AfterwordError
 from afterword.core.git import try_git
 from afterword.learning.lessons.agents_in_use import reading_hosts
-from afterword.learning.lessons.editor import add_lesson, remove_lesson
+from afterword.learning.lessons.drafting import Drafter
+from afterword.learning.lessons.holders import with_lesson, without_lesson
 from afterword.learning.lessons.inventory import (
     lessons_cap,
     merged_lessons,
@@ -17,12 +18,11 @@ from afterword.learning.lessons.inventory import (
     proposed_lessons,
 )
 from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.lessons.lessons_file import is_lessons_file
 from afterword.learning.lessons.plan import plan_edits
 from afterword.learning.lessons.proposal import Edit, branch_name
-from afterword.learning.lessons.remedy import remedy_for
 from afterword.learning.lessons.tree import WorkingTree
 from afterword.learning.lessons.trial_section import Record, unmarked
-from afterword.learning.lessons.wording import word_lesson
 from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.store import verifications
 from afterword.learning.trials.checkout import entries, entries_on_disk
@@ -58,17 +58,22 @@ def find_subject(project: Project, pattern: Pattern, latest: Record | None) -> S
         raise AfterwordError("no_repository", "A trial needs a git repository with a commit.")
     base = refs.defaults[0]
     tree = Tree(root, base.commit)
-    if merged := {path: found for path, _, found in merged_lessons(tree) if found.id == pattern.id}:
+    if merged := _standing(tree, pattern):
         lesson = merged[min(merged)]
         edits = [
-            Edit(path, remove_lesson(data, pattern.id), with_lesson(path, data, unmarked(lesson)))
+            Edit(
+                path,
+                without_lesson(path, data, pattern.id),
+                with_lesson(path, data, unmarked(lesson)),
+            )
             for path, data in zip(merged, tree.read(list(merged)), strict=True)
         ]
         return Subject(lesson, base, tuple(edits), merged=True)
     copies = [branch for branch in refs.branches if branch.name == branch_name(pattern.id)]
     if len(copies) > 1 and is_ancestor(root, copies[0].commit, copies[-1].commit):
         copies.reverse()
-    if held := copies and proposed_lessons(root, base, copies[0]):
+    held = proposed_lessons(root, base, copies[0]) if copies else []
+    if held := [one for one in held if not is_lessons_file(one[0])]:
         lesson, contents = held[0][2], {path: data for path, data, _ in held}
         proposed = _as_proposed(tree, copies[0], contents, unmarked(lesson))
         return Subject(lesson, base, proposed, copies=tuple(copies))
@@ -82,9 +87,11 @@ def find_subject(project: Project, pattern: Pattern, latest: Record | None) -> S
     elif latest and not reopened:
         lesson = latest.lesson
     else:
-        lesson = word_lesson(pattern, remedy_for(project, pattern))
+        lesson = Drafter(project).draft(pattern).lesson
     on_disk = tuple(
-        replace(edit, before=remove_lesson(edit.before, pattern.id)) if edit.before else edit
+        replace(edit, before=without_lesson(edit.path, edit.before, pattern.id))
+        if edit.before
+        else edit
         for edit in _planned(project, pattern, disk, unmarked(lesson))[0]
     )
     if uncommitted := tuple(e.path for e in on_disk if e.before and e.path not in tree.paths):
@@ -95,8 +102,12 @@ def find_subject(project: Project, pattern: Pattern, latest: Record | None) -> S
     return Subject(lesson, base, drafted, applied_in=tuple(applied))
 
 
-def with_lesson(path: str, data: bytes, lesson: Lesson) -> bytes:
-    return add_lesson(data, lesson, is_skill=is_skill_file(path))
+def _standing(files: Files, pattern: Pattern) -> dict[str, Lesson]:
+    """A trial's agent has no hook, so a lesson is always tried as a line that it reads."""
+    held = merged_lessons(files)
+    return {
+        path: one for path, _, one in held if one.id == pattern.id and not is_lessons_file(path)
+    }
 
 
 def surroundings(root: str, commit: str, subject: Subject) -> dict[str, str]:
@@ -148,4 +159,7 @@ def _planned(
     project: Project, pattern: Pattern, files: Files, lesson: Lesson
 ) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
     room = editable_skills(project, files), lessons_cap(project), reading_hosts(project)
-    return plan_edits(pattern, lesson, files, *room, verified=verifications(project.store))
+    draft = replace(Drafter(project).draft(pattern), standing=True, replaces=())
+    verified = verifications(project.store)
+    edits, problems = plan_edits(draft, files, *room, lesson=lesson, verified=verified)
+    return tuple(edit for edit in edits if not is_lessons_file(edit.path)), problems

@@ -1,0 +1,1 @@
+"""`afterword lessons`."""

@@ -1,0 +1,129 @@
+"""Lessons as a person meets them: list them, and edit, accept, dismiss or undo one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from afterword.core.errors import AfterwordError
+from afterword.learning import dismiss as decisions
+from afterword.learning.briefing import write_briefing
+from afterword.learning.find_patterns import PatternReport, update_patterns
+from afterword.learning.lessons import apply
+from afterword.learning.lessons.draft import Draft, State, changing_drafts
+from afterword.learning.lessons.drafting import Drafter, quotes_of, with_drafts
+from afterword.learning.lessons.inventory import checkout_lessons
+from afterword.learning.lessons.lesson import Lesson, own_words
+from afterword.learning.lessons.lessons_file import is_lessons_file, personal_path
+from afterword.learning.lessons.not_followed import all_written
+from afterword.learning.lessons.proposal import Proposal
+from afterword.learning.lessons.propose import propose_named
+from afterword.learning.lookup import get_pattern, get_pattern_to_change
+from afterword.learning.patterns.model import Pattern
+from afterword.store.project import Project
+
+
+def list_lessons(
+    project: Project, survey: PatternReport | None = None, *, dismissed: bool = False
+) -> list[Draft]:
+    """Drafts, the best supported first; then those on a branch, and the approved ones."""
+    survey = survey or update_patterns(project, register=False)
+    patterns = with_drafts(project, survey.patterns)
+    drafter, by_id = Drafter(project), {pattern.id: pattern for pattern in patterns}
+    held = _held(project, survey, drafter, by_id)
+    taken = held.keys() | all_written(project, patterns).keys()
+    drafts = [drafter.draft(p) for p in patterns if p.wants_lesson and p.id not in taken]
+    drafts.sort(key=lambda draft: (bool(draft.warnings), -draft.run_count))
+    turned_down = [
+        replace(drafter.draft(pattern), state="dismissed")
+        for pattern in (patterns if dismissed else ())
+        if pattern.state == "wont-fix" and pattern.id not in held
+    ]
+    return [*drafts, *sorted(held.values(), key=lambda one: one.state == "approved"), *turned_down]
+
+
+def get_lesson(project: Project, name: str) -> Draft:
+    """By its id or the start of it. Any pattern has a draft, even one that calls for none."""
+    pattern, drafter = get_pattern(project, name), Drafter(project)
+    survey = update_patterns(project, register=False)
+    if held := _held(project, survey, drafter, {pattern.id: pattern}).get(pattern.id):
+        return held
+    state: State = "dismissed" if pattern.state == "wont-fix" else "draft"
+    return replace(drafter.draft(pattern), state=state)
+
+
+def preview(project: Project, name: str, text: str | None = None) -> Proposal:
+    """The change that accepting would make. Nothing is written."""
+    return apply.preview(project, get_pattern(project, name), words=text)
+
+
+def edit(project: Project, name: str, text: str) -> Draft:
+    """Keep a person's wording of a draft. An approved lesson is reworded by `accept`."""
+    draft = get_lesson(project, name)
+    if draft.state != "draft":
+        raise AfterwordError("bad_state", f"The lesson {draft.id} is {draft.state}, not a draft.")
+    with changing_drafts(project.places) as stored:
+        stored[draft.id] = edited = replace(draft, text=own_words(text))
+    return edited
+
+
+def accept(project: Project, name: str, text: str | None = None) -> Proposal:
+    """Write one lesson into the working tree. The caller has shown it, with any warning."""
+    (pattern,) = apply.named([get_pattern_to_change(project, name)])
+    proposal = apply.apply(project, pattern, words=text)
+    write_briefing(project, update_patterns(project))
+    return proposal
+
+
+def propose(project: Project, name: str, *, offline: bool = False) -> Proposal:
+    """Put one lesson on a branch, and open its pull request if a forge is set."""
+    return propose_named(project, [get_pattern_to_change(project, name)], offline=offline)[0]
+
+
+def dismiss(project: Project, name: str, reason: str = "") -> None:
+    decisions.dismiss(project, name, reason)
+
+
+def undo(project: Project, name: str) -> Draft:
+    """Take back a dismissal, or take an accepted lesson out of the working tree's files."""
+    lesson = get_lesson(project, name)
+    if lesson.state == "dismissed":
+        decisions.undo(project, lesson.id)
+    elif apply.take_out(project, lesson.id):
+        write_briefing(project, update_patterns(project))
+    else:
+        raise AfterwordError("bad_state", f"The lesson {lesson.id} is in none of your files.")
+    return replace(lesson, state="draft", files=())
+
+
+def _held(
+    project: Project, survey: PatternReport, drafter: Drafter, patterns: dict[str, Pattern]
+) -> dict[str, Draft]:
+    """The lessons that the checkout or a branch holds, in the words that they have there."""
+    copies: dict[str, list[tuple[str, str | None, Lesson]]] = {}
+    for copy in checkout_lessons(project.places):
+        copies.setdefault(copy[2].id, []).append(copy)
+
+    def listed(lesson: Lesson, state: State, skills: Sequence[str | None]) -> Draft:
+        draft = drafter.stored.get(lesson.id) or Draft(lesson.id, "", patterns=(lesson.id,))
+        if pattern := patterns.get(lesson.id):
+            runs = tuple(dict.fromkeys([*draft.runs, *pattern.runs]))
+            draft = replace(draft, runs=runs, quotes=draft.quotes or quotes_of(pattern))
+        size, skills = max(lesson.runs, draft.run_count), tuple(dict.fromkeys(skills))
+        return replace(draft, text=lesson.text, state=state, run_count=size, skills=skills)
+
+    held = {}
+    for name, some in copies.items():
+        files, skills, lessons = zip(*some, strict=True)
+        held[name] = replace(
+            listed(lessons[0], "approved", skills),
+            files=files,
+            triggers=tuple(trigger for lesson in lessons for trigger in lesson.triggers),
+            standing=not all(map(is_lessons_file, files)) or lessons[-1].standing,
+            personal=personal_path(project.places) in files,
+        )
+    for trace in survey.traces:
+        if not trace.removed and trace.id not in held:
+            lesson = Lesson(trace.id, trace.text, trace.runs)
+            held[trace.id] = listed(
+                lesson, "approved" if trace.merged else "proposed", [trace.skill]
+            )
+    return held

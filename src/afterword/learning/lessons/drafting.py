@@ -1,0 +1,108 @@
+"""Which patterns get a lesson, and the draft that each one gets."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from afterword.learning.lessons.draft import Draft, stored_drafts
+from afterword.learning.lessons.inventory import hook_lessons, lesson_traces
+from afterword.learning.lessons.plan import skills_to_teach
+from afterword.learning.lessons.remedy import IMPROVISATION, Remedy, remedy_for
+from afterword.learning.lessons.wording import word_lesson
+from afterword.learning.patterns import registry
+from afterword.learning.patterns import store as stored
+from afterword.learning.patterns.assess import registered
+from afterword.learning.patterns.dismissals import load_decisions
+from afterword.learning.patterns.model import Pattern
+from afterword.store.project import Project
+
+QUOTES = 5
+
+
+class Drafter:
+    """Reads what it needs once, however many patterns there are."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def stored(self) -> dict[str, Draft]:
+        return stored_drafts(self.project.places)
+
+    def draft(self, pattern: Pattern, remedy: Remedy | None = None) -> Draft:
+        """A writer's or a person's wording, or else what the evidence itself says."""
+        if draft := self.stored.get(pattern.id):
+            runs = tuple(dict.fromkeys([*draft.runs, *pattern.runs]))
+            return replace(draft, runs=runs, run_count=max(draft.run_count, len(pattern.runs)))
+        remedy = remedy_for(self.project, pattern) if remedy is None else remedy
+        return Draft(
+            pattern.id,
+            word_lesson(pattern, remedy).text,
+            runs=pattern.runs,
+            run_count=len(pattern.runs),
+            patterns=(pattern.id,),
+            quotes=quotes_of(pattern),
+            skills=tuple(skills_to_teach(pattern)),
+        )
+
+
+def quotes_of(pattern: Pattern) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item.text for item in reversed(pattern.evidence)))[:QUOTES]
+
+
+def with_drafts(project: Project, patterns: Sequence[Pattern]) -> list[Pattern]:
+    """The patterns as they stand for lessons: one lesson for each trouble.
+
+    Each stored draft is among them, and calls for its lesson. A pattern that another's lesson
+    covers calls for none.
+    """
+    drafts = stored_drafts(project.places)
+    by_id = {pattern.id: pattern for pattern in patterns}
+    entries = _entries(project) if drafts else {}
+    covered = {name for _, lesson in hook_lessons(project.places) for name in lesson.patterns}
+    for name, draft in drafts.items():
+        by_id[name] = pattern = _calling_for(draft, by_id.get(name), entries.get(name))
+        # A lesson with a warning may never be accepted, so it hides no other.
+        if pattern.state != "wont-fix" and not draft.warnings:
+            covered.update(draft.patterns)
+    covered |= _workarounds(list(by_id.values()))
+    return [
+        replace(p, action="report") if p.wants_lesson and p.id in covered - drafts.keys() else p
+        for p in by_id.values()
+    ]
+
+
+def _calling_for(draft: Draft, pattern: Pattern | None, entry: registry.Entry | None) -> Pattern:
+    own = draft.as_pattern()
+    if pattern is not None and pattern.evidence:
+        own = replace(pattern, state="detected", doubtful=False, action="pull_request")
+    elif pattern is not None:
+        own = replace(own, trial=pattern.trial, verification=pattern.verification)
+    if entry is None:
+        return own
+    is_retired = entry.action_taken == registry.RETIRED
+    return replace(registered(own, entry), action="report" if is_retired else own.action)
+
+
+def _entries(project: Project) -> dict[str, registry.Entry]:
+    decisions = load_decisions(project.places)
+    dismissed = decisions.dismissed if decisions else None
+    known = stored.entries(project.store)
+    return registry.reconcile(known, lesson_traces(project), dismissed, time.time())
+
+
+def _workarounds(patterns: Sequence[Pattern]) -> set[str]:
+    """What the runs of one trouble did about it is that lesson's remedy, and no second lesson."""
+    troubles = [
+        set(pattern.runs)
+        for pattern in patterns
+        if pattern.field != IMPROVISATION and pattern.action == "pull_request"
+        if not pattern.is_observed
+    ]
+    return {
+        pattern.id
+        for pattern in patterns
+        if pattern.field == IMPROVISATION
+        and any(2 * len(runs.intersection(pattern.runs)) > len(pattern.runs) for runs in troubles)
+    }

@@ -1,0 +1,115 @@
+"""`lessons.toml`: the approved lessons that the hook says, each with its triggers.
+
+The team's is committed in `signals/`. The person's own, for what holds on one machine, is in
+`.afterword/`. Both keep the comments, encoding and line ends that a person gave them.
+"""
+
+import os
+import time
+
+from afterword.core.clock import iso
+from afterword.core.errors import AfterwordError, newer_format
+from afterword.core.parse_errors import parse_toml
+from afterword.core.paths import Places
+from afterword.core.text import as_text, sniff_encoding
+from afterword.learning.lessons.lesson import Lesson
+
+FORMAT = 1
+SHARED = "signals/lessons.toml"
+_PERSONAL = ".afterword/lessons.toml"
+_HEADER = f"""# Approved lessons. The hook says one when a call prints one of its triggers.
+# Reword a lesson freely, or delete its table to retire it.
+format = {FORMAT}
+"""
+
+
+def personal_path(places: Places) -> str:
+    """From the checkout's root, which in a worktree is not the folder that holds the file."""
+    return os.path.relpath(os.path.join(places.main, _PERSONAL), places.root).replace(os.sep, "/")
+
+
+def is_lessons_file(path: str) -> bool:
+    return path == SHARED or path.endswith(_PERSONAL)
+
+
+def read_lessons(data: bytes) -> list[Lesson]:
+    try:
+        document = parse_toml(as_text(data, "It"))
+    except ValueError as error:
+        raise _damaged(f"It is not valid TOML: {error}.") from None
+    if isinstance(version := document.get("format"), int) and version > FORMAT:
+        raise newer_format("Its lessons are in a newer format.")
+    tables = document.get("lesson", [])
+    if not isinstance(tables, list):
+        raise _damaged("Each lesson must be a [[lesson]] table.")
+    return [_lesson(table, number) for number, table in enumerate(tables, 1)]
+
+
+def add_lesson(data: bytes, lesson: Lesson) -> bytes:
+    """The file with the lesson in it. One with the same id is changed in place."""
+    import tomlkit
+
+    known = [other.id for other in read_lessons(data)]
+    text = as_text(data, "It")
+    document = tomlkit.parse(text if text.strip() else _HEADER)
+    if lesson.id not in known:
+        document.setdefault("lesson", tomlkit.aot()).append({"id": lesson.id})
+    table = document["lesson"][known.index(lesson.id) if lesson.id in known else -1]  # type: ignore[index]
+    values = {
+        "text": lesson.text,
+        "triggers": list(lesson.triggers),
+        "programs": list(lesson.programs),
+        "standing": lesson.standing,
+        "patterns": list(lesson.patterns),
+        "runs": lesson.runs,
+        "trial": lesson.trial,
+    }
+    table.update({key: value for key, value in values.items() if value and table.get(key) != value})
+    table.setdefault("approved", iso(time.time()))
+    return _saved_like(data, tomlkit.dumps(document))
+
+
+def remove_lesson(data: bytes, lesson_id: str) -> bytes:
+    """Empty once nothing of a person's is left in it."""
+    import tomlkit
+
+    known = [other.id for other in read_lessons(data)]
+    if lesson_id not in known:
+        return data
+    document = tomlkit.parse(as_text(data, "It"))
+    del document["lesson"][known.index(lesson_id)]  # type: ignore[union-attr,arg-type]
+    text = tomlkit.dumps(document).rstrip() + "\n"
+    return b"" if text == _HEADER else _saved_like(data, text)
+
+
+def _lesson(table: object, number: int) -> Lesson:
+    match table:
+        case {"id": str(name), "text": str(text), **rest}:
+            runs = rest.get("runs")
+            return Lesson(
+                name,
+                " ".join(text.split()),
+                runs if isinstance(runs, int) else 1,
+                str(rest.get("trial", "")),
+                _texts(rest.get("triggers")),
+                _texts(rest.get("programs")),
+                _texts(rest.get("patterns")),
+                rest.get("standing") is True,
+            )
+    raise _damaged(f"[[lesson]] number {number} needs an `id` and a `text`, both in quotes.")
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    values = value if isinstance(value, list) else [value]
+    return tuple(one for one in values if isinstance(one, str) and one)
+
+
+def _saved_like(data: bytes, text: str) -> bytes:
+    mark, encoding = sniff_encoding(data)
+    if "\r\n".encode(encoding) in data:
+        text = text.replace("\n", "\r\n")
+    return mark + text.encode(encoding, "replace")
+
+
+def _damaged(cause: str) -> AfterwordError:
+    return AfterwordError("bad_lessons_file", cause, "Mend the file; it was not changed.")
