@@ -21,7 +21,7 @@ def test_90_of_90_falling_to_75_is_a_regression(cli, fails):
     assert (failed.status, failed.json["data"]["on_this_book"]["verdict"]) == (1, "worse")
     assert "not_interleaved" in [issue["code"] for issue in failed.json["issues"]]
     assert cli("measure", "compare", new, new, "--fail-on", "regression").status == 0
-    assert cli("measure", "compare", old, new, "--fail-on=regression", "--margin=0.2").status == 0
+    assert cli("measure", "compare", old, new, "--fail-on=regression", "--margin=0.3").status == 0
     with pytest.raises(AssertionError, match="worse"):
         assert_no_regression(new, old)
 

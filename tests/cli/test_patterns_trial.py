@@ -268,10 +268,12 @@ def test_it_warns_of_a_check_that_is_not_committed_or_cannot_fail(trial, repo):
 
 
 def test_the_certificate_for_a_forge_holds_none_of_the_agents_output(trial, pattern):
-    data = trial("echo private-$((40 + 2))", "--json", tasks=1).data
+    data = trial(f"{KNOWS}; echo private-$((40 + 2))", "--json", tasks=1).data
     assert "private-42" in Path(data["certificate"]).read_text()
     shared = certificate_markdown(open_project(), pattern)
-    assert "## Limitations" in shared and "private-42" not in shared
+    assert (
+        "## Limitations" in shared and "## Gate evidence" in shared and "private-42" not in shared
+    )
 
 
 def test_a_person_can_share_a_withdrawal_or_reopen_the_pattern(trial, cli, pattern):

@@ -93,7 +93,7 @@ def test_a_saved_book_reads_back_with_its_distribution():
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("b.jsonl", '{"id": 1}\n{"id": 2,\n{"id": 3}\n', "line 2: not valid JSON"),
+        ("b.jsonl", '{"id": 1}\n{"id": 2,\n{"id": 3}\n', "line 2: cut off"),
         ("b.jsonl", '{"id": 1, "input": NaN}\n', "line 1: The input of 1 holds nan"),
         ("b.jsonl", '{"id": 1, "ground_state": 4}\n', "`ground_state` is an object"),
         ("b.jsonl", '{"id": 1, "hazards": [{"kind": "x", "tool": "t"}]}\n', "fault or instruction"),

@@ -26,10 +26,6 @@ def do_nothing(context: Context) -> None:
 class Folder(World):
     def __init__(self, scenario: Scenario, seed: int, trace: Trace, shell: "Shell") -> None:
         super().__init__(scenario, seed, trace)
-        if not isinstance(self.state, dict) or not str(self.state.get("check") or "").strip():
-            raise AfterwordError(
-                "book_refused", f"Scenario {printable(scenario.id)} has no `check`."
-            )
         self._scenario = scenario
         self._shell = shell
         with contextlib.ExitStack() as stack:
@@ -105,6 +101,13 @@ class Shell(Environment):
         self.configuration = {**(configuration or {}), "check_timeout": check_timeout}
 
     def make_tools(self, scenario: Scenario, seed: int, trace: Trace) -> World:
+        if (
+            not isinstance(scenario.state, dict)
+            or not str(scenario.state.get("check") or "").strip()
+        ):
+            raise AfterwordError(
+                "book_refused", f"Scenario {printable(scenario.id)} has no `check`."
+            )
         return Folder(scenario, seed, trace, self)
 
     def grade(self, scenario: Scenario, trace: Sequence[Step], outcome: Outcome) -> Grade:

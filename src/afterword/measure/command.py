@@ -199,6 +199,8 @@ def _obey(message: Json, context: Context) -> Json:
         return context.tools.call(message["tool"], message.get("arguments"))
     if "model" in message:
         context.trace.model(**message["model"])
+    elif "call" in message:
+        context.trace.call(str(message["call"]), failed=bool(message.get("failed")))
     elif "signal" in message:
         context.trace.signal(message["signal"])
     elif message.get("compaction"):

@@ -295,6 +295,8 @@ def amount(value: float) -> str:
 
 def scores_of(results: Results, chosen: Metric = CORRECT) -> Scores:
     places = {scenario.id: place for place, scenario in enumerate(results.scenarios)}
+    # A function that reports no step at all has not shown that it took none.
+    unseen = () if any(trial.steps for trial in results.trials) else ("steps", "failed_calls")
     return Scores(
         list(places),
         [scenario.unit for scenario in results.scenarios],
@@ -302,6 +304,7 @@ def scores_of(results: Results, chosen: Metric = CORRECT) -> Scores:
         {
             wanted.name: np.array(list(map(wanted.score, results.trials)), dtype=float)
             for wanted in (CORRECT, *USAGE, chosen)
+            if wanted.name not in unseen or wanted is chosen
         },
     )
 

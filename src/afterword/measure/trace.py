@@ -102,6 +102,11 @@ class Trace:
             duration=None if duration is None else float(money(duration, "A duration")),
         )
 
+    def call(self, name: str, *, failed: bool = False) -> None:
+        """One call of a tool of the function's own, which the environment does not see."""
+        status = "fault" if failed else "ok"
+        self._add("tool", name=recorded(str(name)), arguments={}, status=status)
+
     def signal(self, risk: float) -> None:
         """The function's own estimate, before it acts, that it is about to go wrong."""
         if not 0 <= risk <= 1:

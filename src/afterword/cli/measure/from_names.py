@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from afterword.cli.measure.references import is_reference, resolve
 from afterword.core import jsonc
 from afterword.core.errors import AfterwordError
 from afterword.core.options.measure import CONCURRENCY, REPETITIONS, TIMEOUT
@@ -33,6 +32,7 @@ from afterword.measure.book import described
 from afterword.measure.function import renamed
 from afterword.measure.gate.check import Evidence
 from afterword.measure.gate.instrument import run_gate
+from afterword.measure.references import is_reference, resolve
 from afterword.store.project import Project
 
 

@@ -16,12 +16,17 @@ from afterword.core.to_json import to_json
 from afterword.guidance.reply import Issue, Reply
 
 if TYPE_CHECKING:
-    from afterword.learning.lessons.trial_section import Record
+    from afterword.learning.lessons.trial_section import Record, TaskResult
     from afterword.learning.trials.draft import Draft
     from afterword.learning.trials.run import Tried
 
 HINT = Hint("Run `afterword patterns trial {id} --book FILE --agent claude` to see if it helps.")
 BOOK = Hint("Run `afterword patterns book FILE` to draft tasks from this repository's history.")
+
+NOT_LOADED = (
+    "No run was seen to open a file that holds the lesson, so nothing is recorded. "
+    "The agent must read its instructions or skills from the folder that it runs in."
+)
 
 _ORDER = ("lost", "gained", "could_not_check", "same")
 
@@ -33,13 +38,14 @@ _ORDER = ("lost", "gained", "could_not_check", "same")
     type=Path,
     required=True,
     metavar="FILE",
-    help="JSON Lines of id, prompt and check, and if you like cluster, setup and commit.",
+    help="Tasks with a prompt, and a check or an expected value.",
 )
 @click.option(
     "--agent",
     required=True,
     metavar="COMMAND",
-    help="A command that reads its prompt on standard input; or claude, codex, gemini or copilot.",
+    help="A command that reads its prompt on standard input; FILE.py:NAME; or claude, codex, "
+    "gemini or copilot.",
 )
 @click.option("--model", metavar="NAME", help="The model, for one of those four.")
 @click.option(
@@ -56,6 +62,15 @@ _ORDER = ("lost", "gained", "could_not_check", "same")
     help="For one agent run.  [default: 1800]",
 )
 @click.option("--concurrency", type=click.IntRange(1), metavar="N", help="Agent runs at once.")
+@click.option(
+    "--repetitions", type=click.IntRange(1), default=1, metavar="N", help="Of each task, a side."
+)
+@click.option(
+    "--saves",
+    type=click.Choice(["failed_calls", "tokens", "cost", "steps", "time"]),
+    help="Declare what the lesson should lower at the same success. It is tested too.",
+)
+@click.option("--fresh", is_flag=True, help="Try again what was tried before, as a new trial.")
 @click.option("--dry-run", is_flag=True, help="Only say what it would run, and could show.")
 @all_option
 @replies
@@ -81,7 +96,7 @@ def command(pattern_id: str, dry_run: bool, everything: bool, **asked: Any) -> R
         data=_data(tried),
         text=_screen(tried, everything),
         outcome=_outcome(tried),
-        issues=[*issues, *_issues(tried.record)],
+        issues=[*issues, *_issues(tried)],
         hint=_hint(tried),
     )
 
@@ -130,10 +145,11 @@ def verdict_lines(record: Record) -> str:
     verdict = record.verdict
     gained, lost, same = (len(record.ids(change)) for change in ("gained", "lost", "same"))
     said = [
-        f"Gained {gained:,}, lost {lost:,}, unchanged {same:,}. The difference in success is "
-        f"{verdict.difference:+.0%} ({record.level * 100:.4g}% exact paired interval, "
+        f"Gained {gained:,}, lost {lost:,}, unchanged {same:,}. On tasks like these, success "
+        f"changes by {verdict.difference:+.0%} ({record.level * 100:.4g}% exact paired interval, "
         f"{count(verdict.difference.units, 'independent unit')})."
     ]
+    said += record.other_results
     said += [what_would_settle(record.shortfall)] if record.shortfall else []
     headline = layout.heading(f"{verdict.counts}: {verdict.verdict}.")
     return "\n".join([headline, *map(layout.wrap, said)])
@@ -143,8 +159,14 @@ def _screen(tried: Tried, everything: bool) -> str:
     record, done = tried.record, tried.consequences
     results = sorted(record.results, key=lambda result: _ORDER.index(result.change))
     shown = results if everything else results[:LIST_BOUND]
+
+    def sides(result: TaskResult) -> list[str]:
+        if result.passes is None:
+            return [result.before, result.after]
+        return [f"{passes} of {record.repetitions}" for passes in result.passes]
+
     rows = [
-        [printable(r.id, 40), *(w.replace("_", " ") for w in (r.before, r.after, r.change)), r.note]
+        [printable(r.id, 40), *(w.replace("_", " ") for w in (*sides(r), r.change)), r.note]
         for r in shown
     ]
     table = layout.table(["task", "before", "after", "change", ""], rows, 2)
@@ -156,8 +178,11 @@ def _screen(tried: Tried, everything: bool) -> str:
     closing = [*map(layout.wrap, done.said), layout.table([], files)]
     if not tried.is_new:
         closing.insert(0, f"This same trial ended at {record.finished}, so no agent ran.")
+        closing.insert(1, "If the agent has changed in a way that is not seen, add --fresh.")
     lesson = layout.wrap(printable(record.lesson.text, 1_000), 2)
-    return "\n\n".join([verdict_lines(record), lesson, table, "\n".join(closing)])
+    no_verdict = layout.heading(f"{record.verdict.counts}: no verdict.")
+    opening = verdict_lines(record) if tried.lesson_reached else no_verdict
+    return "\n\n".join([opening, lesson, table, "\n".join(closing)])
 
 
 def _outcome(tried: Tried) -> str:
@@ -174,14 +199,17 @@ def _outcome(tried: Tried) -> str:
 def _hint(tried: Tried) -> str | None:
     from afterword.cli.patterns import propose as patterns_propose
 
+    if not tried.lesson_reached:
+        return None
     if tried.record.shortfall:
         return BOOK()
     is_waiting = not (tried.merged or tried.consequences.proposal or tried.consequences.withdrawn)
     return patterns_propose.HINT() if is_waiting else None
 
 
-def _issues(record: Record) -> list[Issue]:
-    issues = []
+def _issues(tried: Tried) -> list[Issue]:
+    record = tried.record
+    issues = [] if tried.lesson_reached else [Issue("lesson_not_loaded", NOT_LOADED)]
     if unchecked := record.ids("could_not_check"):
         said = (
             f"{count(len(unchecked), 'task')} could not be checked, which counts for neither side."
@@ -197,6 +225,11 @@ def _data(tried: Tried) -> dict[str, Any]:
     record, done = tried.record, tried.consequences
     return {
         **to_json(record.verdict),
+        "tasks": record.verdict.tasks // record.repetitions,
+        "repetitions": record.repetitions,
+        "on_this_book": record.on_this_book,
+        "saving": record.saving,
+        "lesson_reached": tried.lesson_reached,
         "id": record.lesson.id,
         "counts": record.verdict.counts,
         "level": record.level,

@@ -98,7 +98,9 @@ def certificate_markdown(project: Project, pattern_id: str) -> str | None:
     path = certificate_file(project, records[-1].verdict) if records else None
     if not path or not path.exists():
         return None
-    sections = read_text(path).partition("\n## Trials\n")[0].split("\n## ")
+    head, _, traces = read_text(path).partition("\n## Trials\n")
+    _, mark, tail = traces.rpartition("\n## Validity\n")  # the first section after the traces
+    sections = (head + (mark + tail if mark else "")).split("\n## ")
     return "\n## ".join(part for part in sections if not part.startswith("Time and cost\n"))
 
 

@@ -16,21 +16,28 @@ Change = Literal["gained", "lost", "same", "could_not_check"]
 
 @dataclass(frozen=True, slots=True)
 class TaskResult:
-    """`note` says why it could not be checked, or how the agent broke off."""
+    """`note` says why it could not be checked, or how the agent broke off.
+
+    With repetitions, a side has passed if all its runs did, and `passes` counts each side's.
+    """
 
     id: str
     before: Result
     after: Result
     cluster: str | None = None
     note: str = ""
+    passes: tuple[int, int] | None = None
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        return self.passes or (int(self.before == "passed"), int(self.after == "passed"))
 
     @property
     def change(self) -> Change:
         if "could_not_check" in (self.before, self.after):
             return "could_not_check"
-        if self.before == self.after:
-            return "same"
-        return "gained" if self.after == "passed" else "lost"
+        before, after = self.counts
+        return "same" if before == after else "gained" if after > before else "lost"
 
     def as_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in (*self.__slots__, "change")}
@@ -52,6 +59,38 @@ class Shortfall:
 
 
 @dataclass(frozen=True, slots=True)
+class BookVerdict:
+    """The answer for these tasks only. The lesson's own verdict never rests on it."""
+
+    verdict: Literal["better", "worse", "unproven"]
+    p_value: float | None
+
+    @property
+    def sentence(self) -> str:
+        basis = "repetitions were identical" if self.p_value is None else f"p = {self.p_value:.2g}"
+        return f"On this book: {self.verdict} ({basis}), which says nothing of other tasks."
+
+
+@dataclass(frozen=True, slots=True)
+class Saving:
+    """Of the metric that was declared before the trial. `difference` is the amount saved in a run,
+    and `fewer` needs as many runs to pass as before."""
+
+    metric: str
+    verdict: Literal["fewer", "more", "unproven"]
+    difference: Estimate
+
+    @property
+    def sentence(self) -> str:
+        name = self.metric.replace("_", " ")
+        word = {"fewer": "saved, at no less success", "more": "rose", "unproven": "no saving shown"}
+        return (
+            f"Declared beforehand, {name}: {word[self.verdict]}. "
+            f"Saved in a run: {self.difference:+,.4g} (approximate)."
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Record:
     """`key` stands for all that was tried: the same key again is the same trial.
 
@@ -69,6 +108,13 @@ class Record:
     commit: str
     finished: str
     status: str
+    repetitions: int = 1
+    on_this_book: BookVerdict | None = None
+    saving: Saving | None = None
+
+    @property
+    def other_results(self) -> list[str]:
+        return [result.sentence for result in (self.on_this_book, self.saving) if result]
 
     def ids(self, change: Change) -> list[str]:
         return [result.id for result in self.results if result.change == change]
@@ -76,12 +122,20 @@ class Record:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Record":
         verdict = data["verdict"] | {"difference": Estimate(**data["verdict"]["difference"])}
-        results = ({name: row[name] for name in TaskResult.__slots__} for row in data["results"])
+        results = (
+            {name: row.get(name) for name in TaskResult.__slots__}
+            | {"passes": tuple(row.get("passes") or ()) or None}
+            for row in data["results"]
+        )
+        book, saving = data.get("on_this_book"), data.get("saving")
         typed: dict[str, Any] = {
             "lesson": Lesson(**data["lesson"]),
             "verdict": Verdict(**verdict),
             "results": tuple(TaskResult(**row) for row in results),
             "shortfall": data["shortfall"] and Shortfall(**data["shortfall"]),
+            "on_this_book": book and BookVerdict(**book),
+            "saving": saving
+            and Saving(**saving | {"difference": Estimate(**saving["difference"])}),
         }
         return cls(**data | typed)
 
@@ -101,6 +155,7 @@ def section(verdict: Verdict, record: Record | None = None, earlier: Sequence[Ve
             )
             if ids
         ]
+        facts += record.other_results
         facts += [what_would_settle(record.shortfall)] if record.shortfall else []
         certificate += [
             f"Status: `{record.status}`, {record.finished}",

@@ -40,9 +40,13 @@ def uncommitted_files(book: Book, root: str, commit: str) -> list[str]:
 def _task(given: Scenario, path: Path, root: str) -> Scenario:
     state = dict(given.state) if isinstance(given.state, dict) else {}
     where = f"In {path}, the task {printable(given.id, 60)}"
-    for key, value in (("prompt", given.input), ("check", state.get("check"))):
-        if not isinstance(value, str) or not value.strip():
-            raise AfterwordError("bad_book", f"{where} needs a `{key}`, as text.")
+    if given.input is None or (isinstance(given.input, str) and not given.input.strip()):
+        raise AfterwordError("bad_book", f"{where} needs a `prompt`.")
+    has_check = bool(str(state.get("check") or "").strip())
+    if not has_check:
+        state.pop("check", None)
+        if given.expected is None and given.ground_state.action != "escalate":
+            raise AfterwordError("bad_book", f"{where} needs a `check`, or an `expected` value.")
     for key in ("check", "setup"):
         if "\xa0" in str(state.get(key, "")).strip(" ").partition(" ")[0]:
             cause = f"{where} has a no-break space in its `{key}`, where a shell sees no gap."
@@ -54,7 +58,8 @@ def _task(given: Scenario, path: Path, root: str) -> Scenario:
             cause = f"{where} names the commit {printable(state[key], 60)}, which is not here."
             raise AfterwordError("bad_book", cause, "Fetch it; a shallow clone lacks old ones.")
         state[key] = commit
-    return Scenario(given.id, given.input, state=state, cluster=given.cluster)
+    ground = None if has_check else given.ground_state
+    return Scenario(given.id, given.input, ground_state=ground, state=state, cluster=given.cluster)
 
 
 def _extra(task: Scenario, key: str) -> str:

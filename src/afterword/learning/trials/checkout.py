@@ -26,6 +26,7 @@ _OWN_GIT |= {
     "GIT_CONFIG_KEY_0": "core.logAllRefUpdates",
     "GIT_CONFIG_VALUE_0": "false",
 }
+_LONG_AGO = 1_000_000_000
 _WAYS_BACK = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
     *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "PWD", "OLDPWD"),
@@ -82,10 +83,32 @@ def put_in(folder: Path, contents: Mapping[str, bytes | None]) -> None:
         path = _cleared(folder, name)
         if data is not None:
             path.write_bytes(data)
+            os.utime(path, (_LONG_AGO, _LONG_AGO))  # else git would doubt its index, and read it
     git(folder, "update-index", "--add", "--remove", "--replace", "--", *contents, env=_OWN_GIT)
     git(
         folder, "commit", "-q", "--amend", "--no-edit", "--no-verify", "--allow-empty", env=_OWN_GIT
     )
+
+
+def watch(folder: Path, names: Collection[str]) -> None:
+    """Set these files' access times back, so that `was_read` can tell whether they were opened."""
+    git(folder, "config", "core.trustctime", "false")  # or `git status` would open them
+    for name in names:
+        if (folder / name).is_file():
+            os.utime(folder / name, (_LONG_AGO, _LONG_AGO))
+
+
+def was_read(folder: Path, names: Collection[str]) -> bool:
+    return any((folder / n).is_file() and (folder / n).stat().st_atime > _LONG_AGO for n in names)
+
+
+def can_see_reads() -> bool:
+    """Some file systems keep no access times."""
+    with tempfile.TemporaryDirectory(prefix="afterword-") as folder:
+        (probe := Path(folder, "probe")).write_bytes(b"probe")
+        os.utime(probe, (_LONG_AGO, _LONG_AGO))
+        probe.read_bytes()
+        return was_read(Path(folder), ["probe"])
 
 
 def protected_files(folder: Path) -> set[str]:

@@ -39,26 +39,31 @@ def result_of(correct: bool, status: Status, all_statuses: Collection[Status]) -
     return "could_not_check"
 
 
-def decide(results: Sequence[TaskResult], attempt: int = 1) -> Verdict:
+def decide(results: Sequence[TaskResult], attempt: int = 1, repetitions: int = 1) -> Verdict:
     """The exact paired test, on the tasks that could be checked on both sides."""
     before, after, clusters = _scores(results)
-    difference = paired.compare(before, after, clusters, level=level_of(attempt)).difference
+    old, new = ([passes / repetitions for passes in side] for side in (before, after))
+    difference = paired.compare(old, new, clusters, level=level_of(attempt)).difference
     word: Word = "unproven"
     if difference.low is not None and difference.low > 0:
         word = "helped"
     elif difference.high is not None and difference.high < 0:
         word = "harmed"
-    return Verdict(word, sum(before), sum(after), len(before), difference, attempt)
+    return Verdict(word, sum(before), sum(after), len(before) * repetitions, difference, attempt)
 
 
-def shortfall(results: Sequence[TaskResult], attempt: int = 1) -> Shortfall | None:
+def shortfall(
+    results: Sequence[TaskResult], attempt: int = 1, repetitions: int = 1
+) -> Shortfall | None:
     """The tasks to add for the next trial, if the difference and the noise are about as seen."""
     before, after, clusters = _scores(results)
-    changes = [new - old for old, new in zip(before, after, strict=True)]
+    changes = [(new - old) / repetitions for old, new in zip(before, after, strict=True)]
     # Both rates are shrunk by two imagined tasks, so that a handful does not promise too much.
     seen = sum(changes) / (len(changes) + 2)
     gain = max(abs(seen), SMALLEST_WORTH_SHOWING)
-    changed = max((sum(map(abs, changes)) + 1) / (len(changes) + 2), gain)
+    changed = max(
+        (sum(c * c for c in changes) + 1) / (len(changes) + 2), gain / repetitions, gain**2
+    )
     size = round(len(changes) / len(totals(before, clusters)[1]))
     assumed = planner.Assumed(gain, math.sqrt(changed - gain**2), cluster_size=size)
     needed = planner.clusters_needed(assumed, level=level_of(attempt + 1)).scenarios
@@ -70,7 +75,7 @@ def shortfall(results: Sequence[TaskResult], attempt: int = 1) -> Shortfall | No
 def _scores(results: Sequence[TaskResult]) -> tuple[list[int], list[int], list[str]]:
     checked = [result for result in results if result.change != "could_not_check"]
     return (
-        [int(result.before == "passed") for result in checked],
-        [int(result.after == "passed") for result in checked],
+        [result.counts[0] for result in checked],
+        [result.counts[1] for result in checked],
         [f"cluster {r.cluster}" if r.cluster else f"task {r.id}" for r in checked],
     )

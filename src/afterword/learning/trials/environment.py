@@ -1,15 +1,17 @@
 """The measuring instrument's shell environment, with a checkout in each trial's folder."""
 
 import contextlib
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from afterword.core.errors import AfterwordError
 from afterword.core.git import git
 from afterword.environments.shell import Folder, Shell
 from afterword.learning.trials import checkout
+from afterword.learning.trials.agents import PythonAgent
 from afterword.measure import Context, Function, Outcome, Scenario
-from afterword.measure.canonical import Json
+from afterword.measure.canonical import Json, canonical, recorded
 from afterword.measure.function import Mode, record_of
 from afterword.measure.running import process
 from afterword.measure.trace import Trace
@@ -42,8 +44,20 @@ class Workplace(Folder):
     def finish(self, returned: Json) -> Outcome:
         if self._problem:
             return Outcome(returned, {"check": NOT_SET_UP, "problem": self._problem})
+        seen = {"lesson_read": checkout.was_read(self.directory, self._arena.lesson_files)}
+        if "check" not in self.state:
+            return Outcome(returned, {"check": int(not self._is_expected(returned)), **seen})
         self._restore_tests()
-        return super().finish(returned)
+        return Outcome(returned, super().finish(returned).state | seen)
+
+    def _is_expected(self, returned: Json) -> bool:
+        answers = [returned]
+        if self._arena.answers_are_printed and isinstance(returned, str):
+            with contextlib.suppress(ValueError, RecursionError):
+                answers.append(recorded(json.loads(returned)))
+        return returned is not None and canonical(self._scenario.expected) in map(
+            canonical, answers
+        )
 
     def check_untouched(self) -> process.Finished:
         if self._problem:
@@ -67,12 +81,20 @@ class Arena(Shell):
     name = "lesson trial"
 
     def __init__(
-        self, root: str, commit: str, laid_over: checkout.Entries, check_timeout: float
+        self,
+        root: str,
+        commit: str,
+        laid_over: checkout.Entries,
+        check_timeout: float,
+        lesson_files: Sequence[str] = (),
+        answers_are_printed: bool = True,
     ) -> None:
         super().__init__(check_timeout=check_timeout, configuration={"commit": commit})
         self.root = root
         self.commit = commit
         self.laid_over = laid_over
+        self.lesson_files = lesson_files
+        self.answers_are_printed = answers_are_printed
 
     def make_tools(self, scenario: Scenario, seed: int, trace: Trace) -> Workplace:
         return Workplace(scenario, seed, trace, self)
@@ -104,5 +126,7 @@ class Side(Function):
         folder = Path(context.directory or "")
         if (folder.parent / NOT_SET_UP).exists():
             return None
-        checkout.put_in(folder, self._contents)
+        own = self._agent.own_files if isinstance(self._agent, PythonAgent) else {}
+        checkout.put_in(folder, {**own, **self._contents})
+        checkout.watch(folder, self._contents)
         return self._agent(context)

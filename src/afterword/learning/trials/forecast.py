@@ -40,9 +40,11 @@ class Forecast:
 
     def describe(self) -> str:
         groups = f" in {count(self.clusters, 'cluster')}" if self.clusters < self.tasks else ""
+        times = self.agent_runs // (2 * self.tasks)
         said = [
             f"{count(self.agent_runs, 'agent run')}: {count(self.tasks, 'task')}{groups}, each "
-            "without the lesson and with it.",
+            + f"{times} times " * (times > 1)
+            + "without the lesson and with it.",
             self.power(),
         ]
         if self.attempt > 1:
@@ -64,11 +66,15 @@ class Forecast:
         return said if is_enough else f"{said} {advice}"
 
 
-def forecast(sizes: Sequence[int], attempt: int = 1, left_out: Sequence[str] = ()) -> Forecast:
+def forecast(
+    sizes: Sequence[int], attempt: int = 1, left_out: Sequence[str] = (), repetitions: int = 1
+) -> Forecast:
     """`sizes` are those of the book's clusters."""
     level, tasks = level_of(attempt), sum(sizes)
-    effect, advised = _smallest_effect(sizes, level), tasks_advised(attempt)
-    return Forecast(tasks, len(sizes), 2 * tasks, effect, advised, attempt, level, tuple(left_out))
+    effect, advised = _smallest_effect(sizes, level, repetitions), tasks_advised(attempt)
+    return Forecast(
+        tasks, len(sizes), 2 * tasks * repetitions, effect, advised, attempt, level, tuple(left_out)
+    )
 
 
 def tasks_advised(attempt: int = 1) -> int:
@@ -76,9 +82,13 @@ def tasks_advised(attempt: int = 1) -> int:
     return planner.clusters_needed(assumed, level=level_of(attempt)).scenarios or 0
 
 
-def _smallest_effect(sizes: Sequence[int], level: float) -> Rise | None:
+def _smallest_effect(sizes: Sequence[int], level: float, repetitions: int) -> Rise | None:
     """From the typical rate if there is room above it, and else from 0%."""
     for baseline in (TYPICAL.before, 0.0):
-        if (gain := planner.detectable_gain(sizes, baseline=baseline, level=level)) is not None:
+        if (
+            gain := planner.detectable_gain(
+                sizes, baseline=baseline, repetitions=repetitions, level=level
+            )
+        ) is not None:
             return Rise(baseline, round(baseline + gain, 3))
     return None

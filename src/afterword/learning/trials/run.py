@@ -6,22 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from afterword.core.errors import AfterwordError
+from afterword.core.estimate import Estimate
 from afterword.core.files import Lock, replace_file
 from afterword.core.options.trial import CHECK_TIMEOUT, CONCURRENCY, TIMEOUT
 from afterword.core.progress import Progress
 from afterword.core.redact import redact
 from afterword.core.text import count, printable
 from afterword.learning.lessons import trial_records
-from afterword.learning.lessons.trial_section import Record, TaskResult, marked
+from afterword.learning.lessons.trial_section import BookVerdict, Record, Saving, TaskResult, marked
 from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.verdict import Verdict, wording_of
 from afterword.learning.trials import decide
-from afterword.learning.trials.agents import PRESETS, REPORTS_COST, agent_for
+from afterword.learning.trials.agents import PRESETS, REPORTS_COST, PythonAgent, agent_for
 from afterword.learning.trials.apply_verdict import Consequences, act
 from afterword.learning.trials.book import read_tasks, uncommitted_files
-from afterword.learning.trials.checkout import sealed_off
+from afterword.learning.trials.checkout import can_see_reads, sealed_off
 from afterword.learning.trials.decide import Status, result_of
 from afterword.learning.trials.environment import Arena, Side
 from afterword.learning.trials.forecast import Forecast, forecast
@@ -45,11 +47,19 @@ def task_results(measurement: Measurement) -> tuple[TaskResult, ...]:
     before, after = (measurement[name].trials for name in SIDES)
     needless = {trial.scenario for trial in measurement["do_nothing"].trials if trial.correct}
     results = []
-    for task, *pair in zip(measurement.book.originals, before, after, strict=True):
-        old, new = (result_of(t.correct, _status(t), statuses[task.id]) for t in pair)
-        note = _note(pair, "could_not_check" in (old, new))
+    times = measurement.plan.configuration.repetitions
+    for number, task in enumerate(measurement.book.originals):
+        sides = [trials[number * times : (number + 1) * times] for trials in (before, after)]
+        ends = [{result_of(t.correct, _status(t), statuses[task.id]) for t in s} for s in sides]
+        old, new = (min(side) for side in ends)  # could_not_check, else failed, else passed
+        telling = [min(side, key=lambda t: (t.ending == "returned", t.correct)) for side in sides]
+        note = _note(telling, "could_not_check" in (old, new))
         note = note or "It passes with no agent too." * (task.id in needless)
-        results.append(TaskResult(task.id, old, new, task.cluster, printable(redact(note), 300)))
+        passes = sum(t.correct for t in sides[0]), sum(t.correct for t in sides[1])
+        shown = printable(redact(note), 300)
+        results.append(
+            TaskResult(task.id, old, new, task.cluster, shown, passes if times > 1 else None)
+        )
     checked = {result.id for result in results if result.change != "could_not_check"}
     if not checked:
         cause = f"No task could be checked. For {printable(results[0].id, 60)}: {results[0].note}"
@@ -115,7 +125,11 @@ LOCK_SECONDS = 3.0
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """`budget` counts the agent runs of one call, and `max_cost` the money of the whole trial."""
+    """`budget` counts the agent runs of one call, and `max_cost` the money of the whole trial.
+
+    `saves` is a metric that the lesson is expected to lower. `fresh` asks for a new trial of what
+    was tried before.
+    """
 
     book: Path
     agent: str
@@ -125,11 +139,17 @@ class Request:
     timeout: float | None = None
     concurrency: int | None = None
     mode: Mode = "real"
+    repetitions: int = 1
+    saves: str | None = None
+    fresh: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Tried:
-    """`is_new` is false when the same trial had been run before, so that no agent ran."""
+    """`is_new` is false when the same trial had been run before, so that no agent ran.
+
+    Without `lesson_reached` there is no verdict: nothing was recorded, and nothing follows.
+    """
 
     forecast: Forecast
     record: Record
@@ -137,6 +157,7 @@ class Tried:
     merged: bool
     certificate: Path
     consequences: Consequences
+    lesson_reached: bool = True
 
 
 def foresee(project: Project, pattern: Pattern, request: Request) -> Forecast:
@@ -151,10 +172,23 @@ def try_lesson(project: Project, pattern: Pattern, request: Request) -> Tried:
         record = trial.finished or trial.run()
         # An older trial, asked for again, must not displace a later one.
         is_latest = not trial.finished or record == trial.history.records[-1]
-        done = act(project, pattern, trial.subject, record) if is_latest else _superseded(trial)
+        if not trial.lesson_reached:
+            done = Consequences()
+        elif is_latest:
+            done = act(project, pattern, trial.subject, record)
+        else:
+            done = _superseded(trial)
     certificate = trial_records.certificate_file(project, record.verdict)
     is_new = trial.finished is None
-    return Tried(trial.forecast, record, is_new, trial.subject.merged, certificate, done)
+    return Tried(
+        trial.forecast,
+        record,
+        is_new,
+        trial.subject.merged,
+        certificate,
+        done,
+        trial.lesson_reached,
+    )
 
 
 class _AgentRuns(Progress):
@@ -184,22 +218,35 @@ class _Trial:
         self.subject = find_subject(project, pattern, earlier[-1] if earlier else None)
         self.book, left_out = read_tasks(request.book, project.places.root, pattern.runs)
         self.timeout = request.timeout or project.settings[TIMEOUT] or None
-        self.sides = self._sides(agent_for(request.agent, request.model))
+        self.agent = agent_for(request.agent, request.model, project.places.root)
+        self.sides = self._sides(self.agent)
+        self.lesson_reached = True
+        is_usual = request.repetitions == 1 and request.saves is None
+        terms = [] if is_usual else [request.repetitions, request.saves]
         # Unfinished work keeps its commit, or any push to the default branch would discard it.
-        self.plan = digest([[s.id for s in self.sides], self.book.hash, self.timeout])
+        self.plan = digest([[s.id for s in self.sides], self.book.hash, self.timeout, *terms])
         self.commit = self.history.begun.get(self.plan, self.subject.base.commit)
         self.key = digest([self.plan, self.commit])
-        self.finished = next((record for record in earlier if record.key == self.key), None)
+        same = [record for record in earlier if record.key == self.key and not request.fresh]
+        self.finished = same[-1] if same else None
         known = [*(r.verdict for r in earlier), Verdict.from_token(self.subject.lesson.trial)]
         attempt = max((verdict.attempt for verdict in known if verdict), default=0) + 1
         self.attempt = self.finished.verdict.attempt if self.finished else attempt
-        self.forecast = forecast(list(self.book.cluster_sizes.values()), self.attempt, left_out)
+        self.forecast = forecast(
+            list(self.book.cluster_sizes.values()), self.attempt, left_out, request.repetitions
+        )
 
     def _sides(self, agent: Function) -> list[Function]:
         name = self.request.agent.strip()
         if self.request.max_cost is not None and name in PRESETS and name != REPORTS_COST:
             cause = f"{name} reports no cost, so --max-cost could not stop it."
             raise AfterwordError("usage", cause, "Limit its runs with --budget.")
+        reported = {None, "time", *(("cost", "tokens") if name == REPORTS_COST else ())}
+        if name in PRESETS and self.request.saves not in reported:
+            cause = f"{name} does not report its {self.request.saves}."
+            raise AfterwordError(
+                "usage", cause, "Wrap it in a command that writes $AFTERWORD_TRACE."
+            )
         edits, mode = self.subject.edits, self.request.mode
         return [Side(s, agent, {e.path: getattr(e, s) for e in edits}, mode) for s in SIDES]
 
@@ -218,13 +265,16 @@ class _Trial:
         except AfterwordError:  # what is mended next may be in a new commit
             self._save(replace(self.history, begun=begun))
             raise
-        self._save(trial_records.History((*self.history.records, record), begun))
+        records = (*self.history.records, record) if self.lesson_reached else self.history.records
+        self._save(trial_records.History(records, begun))
         return record
 
     def _measure(self) -> Measurement:
         project, request, root = self.project, self.request, self.project.places.root
         laid_over = surroundings(root, self.commit, self.subject)
-        arena = Arena(root, self.commit, laid_over, project.settings[CHECK_TIMEOUT])
+        files, is_python = [e.path for e in self.subject.edits], isinstance(self.agent, PythonAgent)
+        seconds = project.settings[CHECK_TIMEOUT]
+        arena = Arena(root, self.commit, laid_over, seconds, files, not is_python)
         concurrency = request.concurrency or project.settings[CONCURRENCY] or 1
         with sealed_off():
             if self.plan not in self.history.begun:
@@ -233,11 +283,12 @@ class _Trial:
                 self.sides,
                 self.book,
                 arena,
-                repetitions=1,
+                repetitions=request.repetitions,
                 level=decide.level_of(self.attempt),
                 comparisons=[Comparison("after", "before")],
                 timeout=self.timeout,
                 concurrency=concurrency,
+                isolate=is_python,
                 budget=request.max_cost,
                 max_trials=request.budget,
                 directory=Path(project.places.state, "measurements"),
@@ -250,7 +301,9 @@ class _Trial:
         if missing := [name for name in absent if name not in arena.laid_over]:
             names = printable(", ".join(missing))
             self.project.progress.notice(f"Not committed, and so in no checkout: {names}")
-        ended = arena.check_untouched(first := book.originals[0])
+        if (first := next((task for task in book if "check" in task.state), None)) is None:
+            return
+        ended = arena.check_untouched(first)
         if ended.status is None or not decide.is_answer(ended.status):
             said = printable(ended.err[-300:], 300) or "it gave no answer"
             self.project.progress.notice(
@@ -261,35 +314,73 @@ class _Trial:
         try:
             results = task_results(measurement)
         except AfterwordError:
-            if measurement.path:  # it says nothing of the lesson, so the next call starts anew
+            if measurement.path:  # it says nothing of the lesson
                 measurement.path.unlink()
             raise
         measurement = without_unchecked(measurement, results)
+        times = self.request.repetitions
         verdict = replace(
-            decide.decide(results, self.attempt),
+            decide.decide(results, self.attempt, times),
             wording=wording_of(self.subject.lesson.text),
             measurement=measurement.id[:12],
         )
+        self.lesson_reached = self._reached(measurement, verdict)
         certificate = measurement.certificate("after")
         path = trial_records.certificate_file(self.project, verdict)
         replace_file(path, certificate.markdown().encode(errors="replace"))
         unproven = verdict.verdict == "unproven"
-        return Record(
+        book = measurement.comparisons[0].on_this_book
+        record = Record(
             key=self.key,
             lesson=marked(self.subject.lesson, verdict),
             verdict=verdict,
             level=decide.level_of(self.attempt),
             results=results,
-            shortfall=decide.shortfall(results, self.attempt) if unproven else None,
+            shortfall=decide.shortfall(results, self.attempt, times) if unproven else None,
             agent=redact(" ".join(filter(None, [self.request.agent, self.request.model]))),
             book=f"{self.book.name}, {count(len(self.book), 'task')}, {self.book.hash[:12]}",
             commit=self.commit,
             finished=measurement.finished,
             status=certificate.status,
+            repetitions=times,
+            on_this_book=BookVerdict(book.verdict, book.p_value),
+            saving=_saving(measurement, self.request.saves, verdict),
         )
+        if self.lesson_reached:
+            return record
+        nothing: dict[str, Any] = dict.fromkeys(("shortfall", "on_this_book", "saving"))
+        untried = replace(verdict, verdict="unproven")
+        return replace(record, verdict=untried, lesson=self.subject.lesson, **nothing)
+
+    def _reached(self, measurement: Measurement, verdict: Verdict) -> bool:
+        """The agent must have opened a file that holds the lesson. Where that cannot be seen, only
+        a difference between the sides shows that the lesson arrived."""
+        if any((t.outcome.state or {}).get("lesson_read") for t in measurement["after"].trials):
+            return True
+        if not can_see_reads():
+            return verdict.verdict != "unproven"
+        if (name := self.request.agent.strip()) in PRESETS:
+            files = printable(", ".join(edit.path for edit in self.subject.edits))
+            raise AfterwordError(
+                "lesson_not_loaded",
+                f"{name} opened {files} in no run, so the sides were alike: no verdict.",
+                "Give --agent a command line that loads the project's instructions and skills.",
+            )
+        return False
 
     def _save(self, history: trial_records.History) -> None:
         trial_records.save_history(self.project, self.pattern_id, history)
+
+
+def _saving(measurement: Measurement, metric: str | None, verdict: Verdict) -> Saving | None:
+    if metric is None:
+        return None
+    if metric not in measurement.comparisons[0].usage:
+        return Saving(metric, "unproven", Estimate.not_estimable("the agent did not report it"))
+    result = measurement.compare("after", "before", metric=metric)
+    if result.verdict == "better" and verdict.after >= verdict.before:
+        return Saving(metric, "fewer", result.difference)
+    return Saving(metric, "more" if result.verdict == "worse" else "unproven", result.difference)
 
 
 def _superseded(trial: _Trial) -> Consequences:

@@ -90,7 +90,7 @@ def _by_threat(measurement: Measured, tested: Sequence[FunctionRecord]) -> Itera
                 row = measurement[function.name].row(threat)
                 figures = (str(getattr(row, column)) for column in columns)
                 rows.append([f"  {printable(threat, 40)}", f"{len(row.scenarios):,}", *figures])
-            yield from _table(rows)
+            yield from [""] * (function is not tested[0]) + _table(rows)
 
 
 def _comparison(result: Compared) -> Iterator[str]:

@@ -7,6 +7,7 @@ of `--repeat` are repetitions. A call that ended in an error is no failure, and 
 import json
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from afterword.core.errors import AfterwordError
@@ -27,6 +28,7 @@ def is_export(first: Row) -> bool:
 def gather_export(rows: Iterator[Row], source: str, chosen: Mapping[str, str]) -> Trials:
     """`chosen` may name a variable for `scenario` or `cluster`."""
     gatherer, cached = Gatherer(source), 0
+    order: dict[str, float] = {}  # JSON lists results as they ended, not as they were configured
 
     def add(line: int, function: str, test: dict[str, Any], status: str, usage: Any = None) -> None:
         values = {column_key(key): as_name(v) or json.dumps(v) * bool(v) for key, v in test.items()}
@@ -61,6 +63,7 @@ def gather_export(rows: Iterator[Row], source: str, chosen: Mapping[str, str]) -
                 "tokens": as_amount(_part(response, "tokenUsage").get("total")),
                 "time": milliseconds and milliseconds / 1000,
             }
+            order[function] = as_amount(result.get("promptIdx")) or 0
             cached += bool(response.get("cached"))
             test = {"description": case.get("description"), **test}
             add(row.line, function, test, status, None if response.get("cached") else usage)
@@ -73,9 +76,11 @@ def gather_export(rows: Iterator[Row], source: str, chosen: Mapping[str, str]) -
         text = "came from promptfoo's cache, and may repeat one draw; --no-cache runs them anew"
         gatherer.note("cached_results", f"{count(cached, 'result')} {text}")
     columns_read = {"function": "[provider] prompt", "scenario": "variables", "correct": "status"}
-    return gatherer.finish(
+    trials = gatherer.finish(
         columns_read | {r: chosen[r] for r in ("scenario", "cluster") if chosen.get(r)}
     )
+    names = sorted(trials.functions, key=lambda name: order.get(name, 0))
+    return replace(trials, functions={name: trials[name] for name in names})
 
 
 def _part(value: Mapping[str, Any], key: str) -> dict[str, Any]:

@@ -1,0 +1,76 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from afterword.learning.trials import run
+from afterword.learning.trials.checkout import can_see_reads
+from tests.support.trials import HELPED, KNOWS, SKILL, troubled, write_book
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the agents are POSIX shell")
+needs_access_times = pytest.mark.skipif(not can_see_reads(), reason="files have no access times")
+
+
+@pytest.fixture
+def trial(repo, cli, tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    pattern = troubled(repo, cli)
+
+    def start(agent, *flags, tasks=1, **fields):
+        book = write_book(tmp_path / "book.jsonl", tasks, **fields)
+        return cli("patterns", "trial", pattern, "--book", book, "--agent", agent, "--json", *flags)
+
+    return start
+
+
+@needs_access_times
+def test_an_agent_that_never_opens_the_lesson_gets_no_verdict_and_spends_no_attempt(trial):
+    blind = trial("git status; git diff; touch done")
+    assert (blind.data["lesson_reached"], blind.data["on_this_book"]) == (False, None)
+    assert [issue["code"] for issue in blind.json["issues"]] == ["lesson_not_loaded"]
+    data = trial(HELPED).data
+    assert (data["lesson_reached"], data["attempt"]) == (True, 1)
+    assert [trial(HELPED, *flag).data["attempt"] for flag in ([], ["--fresh"])] == [1, 2]
+
+
+@needs_access_times
+def test_a_host_that_loads_no_instructions_is_an_error(trial, tmp_path, monkeypatch):
+    (bare := tmp_path / "bin" / "claude").parent.mkdir()
+    bare.write_text("#!/bin/sh\ntouch done\n")
+    bare.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{bare.parent}{os.pathsep}{os.environ['PATH']}")
+    assert trial("claude").json["code"] == "lesson_not_loaded"
+
+
+def test_where_reads_cannot_be_seen_an_undecided_trial_is_no_verdict(trial, monkeypatch):
+    monkeypatch.setattr(run, "can_see_reads", lambda: False)
+    assert trial("touch done").data["lesson_reached"] is False
+
+
+def test_a_python_function_is_tried_on_expected_values_with_each_sides_own_skill(trial):
+    Path("prompting.py").write_text(f"TEXT = open({SKILL!r}).read()\n")
+    Path("agent.py").write_text(
+        "from prompting import TEXT\n"
+        "async def answer(context):\n"
+        "    return context.input['n'] * (2 if 'proxy' in TEXT else 3)\n"
+    )
+    tasks = [{"prompt": {"n": n}, "expected": 2 * n, "check": None} for n in (1, 2)]
+    data = trial("agent.py:answer", "--repetitions", 3, tasks=tasks).data
+    assert (data["counts"], data["tasks"]) == ("0 of 6 before, 6 of 6 after", 2)
+    assert (data["verdict"], data["on_this_book"]["verdict"]) == ("unproven", "better")
+    again = trial("agent.py:answer", "--repetitions", 3, tasks=tasks).data
+    assert (again["ran"], again["results"]) == (False, data["results"])
+
+
+def test_a_commands_printed_answer_is_compared_with_the_expected_value(trial):
+    data = trial(f"if {KNOWS}; then echo 4; fi", check=None, expected=4).data
+    assert data["counts"] == "0 of 1 before, 1 of 1 after"
+
+
+@pytest.mark.parametrize(("ending", "verdict"), [("true", "fewer"), ("rm done", "unproven")])
+def test_fewer_failed_calls_count_only_at_the_same_success(trial, ending, verdict):
+    call = """echo '{"call": "build", "failed": %s}' >> $AFTERWORD_TRACE"""
+    agent = f"touch done; {call % 'false'}; if {KNOWS}; then {ending}; else {call % 'true'}; fi"
+    saving = trial(agent, "--saves", "failed_calls", tasks=6).data["saving"]
+    assert (saving["verdict"], saving["difference"]["value"]) == (verdict, 1)
