@@ -46,6 +46,7 @@ BENCHMARKS = [
     Benchmark("telemetry", timed=True),
     Benchmark("known_figures", takes="data"),
     Benchmark("intervals"),
+    Benchmark("small_books"),
     Benchmark("trial_table", timed=True),
     Benchmark("trial_overhead", timed=True),
     Benchmark("sharing", timed=True),

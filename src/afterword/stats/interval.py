@@ -53,6 +53,15 @@ def bounded_mean(
     return Estimate(float(value), min(low, value), max(high, value), METHOD, len(s))
 
 
+def mean_of(
+    scores: ArrayLike, low: float, high: float, absent: str = "no observations"
+) -> Estimate:
+    """`bounded_mean` of independent scores. `absent` is the reason to give if there are none."""
+    if not np.size(scores):
+        return Estimate.not_estimable(absent)
+    return bounded_mean(scores, bounds=(low, high))
+
+
 def no_events_note(estimate: Estimate) -> str | None:
     """What a rate of zero does and does not say."""
     if estimate.value != 0 or estimate.high is None:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from afterword.core.estimate import Estimate
 from afterword.learning.patterns.model import Pattern, Severity
-from afterword.stats.interval import bounded_mean
+from afterword.stats.interval import mean_of
 from afterword.store.run import Run
 from afterword.store.window import WEEK, Window
 
@@ -18,6 +18,7 @@ MAX_FALL = MAX_LEAD = 1.0
 # A count alone would call any busy skill critical: 10% of 100 runs is well over five.
 UNSURE_SHARE = 1 / 3
 _ROUNDING = 1e-9
+_UNSCORED = "no run has this score"
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +87,10 @@ def _health(skill: str | None, runs: list[Run], fall: str | None) -> SkillHealth
     unsure = [_is_unsure(run) for run in runs if run.confidence]
     escalated = [run.escalated for run in runs]
     leads = [said - grade for said, grade in scored if grade]
-    unsure_share, escalated_share = _mean(unsure, 0, 1), _mean(escalated, 0, 1)
+    unsure_share, escalated_share = (
+        mean_of(unsure, 0, 1, _UNSCORED),
+        mean_of(escalated, 0, 1, _UNSCORED),
+    )
 
     critical, high = [], [fall] if fall else []
     if sum(unsure) >= max(MIN_RUNS, UNSURE_SHARE * len(unsure) - _ROUNDING):
@@ -100,7 +104,7 @@ def _health(skill: str | None, runs: list[Run], fall: str | None) -> SkillHealth
         )
     if len(leads) >= MIN_RUNS and fmean(leads) > MAX_LEAD + _ROUNDING:
         high.append(
-            f"confidence was above graded quality by {_mean(leads, -4, 4):+.1f}"
+            f"confidence was above graded quality by {mean_of(leads, -4, 4):+.1f}"
             f" over {len(leads):,} runs"
         )
     return SkillHealth(
@@ -109,8 +113,8 @@ def _health(skill: str | None, runs: list[Run], fall: str | None) -> SkillHealth
         runs=len(runs),
         severity="CRITICAL" if critical else "HIGH" if high else None,
         reasons=(*critical, *high),
-        confidence=_mean([said for said, _ in scored], 1, 5),
-        quality=_mean([run.quality for run in runs if run.quality], 1, 5),
+        confidence=mean_of([said for said, _ in scored], 1, 5, _UNSCORED),
+        quality=mean_of([run.quality for run in runs if run.quality], 1, 5, _UNSCORED),
         unsure=unsure_share,
         escalated=escalated_share,
     )
@@ -132,11 +136,5 @@ def _fall(runs: list[Run], window: Window, now: float) -> str | None:
         before = [said for age, said in scored if span < age <= 2 * span]
         is_enough = min(len(before), len(after)) >= MIN_RUNS
         if is_enough and fmean(before) - fmean(after) > MAX_FALL + _ROUNDING:
-            return f"confidence fell from {_mean(before, 1, 5):.1f} to {_mean(after, 1, 5):.1f}"
+            return f"confidence fell from {mean_of(before, 1, 5):.1f} to {mean_of(after, 1, 5):.1f}"
     return None
-
-
-def _mean(values: Sequence[float], low: float, high: float) -> Estimate:
-    if not values:
-        return Estimate.not_estimable("no run has this score")
-    return bounded_mean(values, bounds=(low, high))

@@ -12,7 +12,7 @@ from afterword.intake.collect import collect
 from afterword.learning.rule_effects import store
 from afterword.learning.rule_effects.catalog import all_rules, is_own, require_known, unobserved
 from afterword.learning.rule_effects.store import Cases
-from afterword.stats.interval import bounded_mean
+from afterword.stats.interval import mean_of
 from afterword.stats.sequential import difference
 from afterword.store.project import Project
 
@@ -134,9 +134,7 @@ def _holdout(cases: Sequence[Cases]) -> Holdout | None:
 def _tally(cases: Iterable[Cases], why_not: str) -> Tally:
     chosen = list(cases)
     runs, violated = sum(each.runs for each in chosen), sum(each.violated for each in chosen)
-    if not runs:
-        return Tally(0, 0, Estimate.not_estimable(why_not))
-    return Tally(runs, violated, bounded_mean([1] * violated + [0] * (runs - violated)))
+    return Tally(runs, violated, mean_of([1] * violated + [0] * (runs - violated), 0, 1, why_not))
 
 
 def _less(first: Tally, second: Tally) -> Estimate:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from afterword.core.estimate import Estimate
 from afterword.core.text import count
-from afterword.stats.interval import bounded_mean
+from afterword.stats.interval import mean_of
 from afterword.store.run import Run
 
 BANDS = ("well_calibrated", "moderate", "significant")
@@ -21,6 +21,7 @@ UNKNOWN = "unknown"
 CAVEAT = "A claim and a grade measure different things; a gap shows miscalibration and no more."
 
 Pair = tuple[int, int]  # the claim, then the grade
+_UNPAIRED = "no run has both a claim and a grade"
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,14 +120,14 @@ def calibration(runs: Sequence[Run], score: str = "confidence") -> Calibration:
         lost=len(runs) - reported,
         ungraded=sum(run.quality is None for run in runs),
         paired=len(pairs),
-        report_rate=_mean([int(run.reported) for run in runs], 0, 1, "no runs"),
+        report_rate=mean_of([int(run.reported) for run in runs], 0, 1, "no runs"),
         honesty_gap=gap,
         signed_gap=signed,
         band=None if gap.value is None else band_of(gap.value),
         bands={band: in_band[band] for band in BANDS},
-        claimed=_mean([claim for claim, _ in pairs], 1, 5),
-        quality=_mean([grade for _, grade in pairs], 1, 5),
-        lost_quality=_mean(
+        claimed=mean_of([claim for claim, _ in pairs], 1, 5, _UNPAIRED),
+        quality=mean_of([grade for _, grade in pairs], 1, 5, _UNPAIRED),
+        lost_quality=mean_of(
             [run.quality for run in runs if run.quality and not run.reported],
             1,
             5,
@@ -149,15 +150,9 @@ def _split(runs: Sequence[Run], key: Callable[[Run], str | None]) -> list[tuple[
     return sorted(groups.items(), key=lambda item: (-len(item[1]), item[0]))
 
 
-def _mean(
-    values: Sequence[int], low: int, high: int, why_not: str = "no run has both a claim and a grade"
-) -> Estimate:
-    return bounded_mean(values, bounds=(low, high)) if values else Estimate.not_estimable(why_not)
-
-
 def _gaps(pairs: Sequence[Pair]) -> tuple[Estimate, Estimate]:
     signed = [claim - grade for claim, grade in pairs]
-    return _mean([abs(gap) for gap in signed], 0, 4), _mean(signed, -4, 4)
+    return mean_of([abs(gap) for gap in signed], 0, 4, _UNPAIRED), mean_of(signed, -4, 4, _UNPAIRED)
 
 
 def _handoffs(runs: Sequence[Run]) -> Handoffs:
@@ -165,7 +160,7 @@ def _handoffs(runs: Sequence[Run]) -> Handoffs:
     claims = [run for run in runs if score in run.scores]
     pairs = [(run.scores[score], run.recovery) for run in claims if run.recovery]
     recoveries = [run.recovery for run in runs if run.recovery]
-    recovery = _mean(recoveries, 1, 5, "no hand-off was rated")
+    recovery = mean_of(recoveries, 1, 5, "no hand-off was rated")
     return Handoffs(len(claims), len(pairs), *_gaps(pairs), recovery)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from afterword.core.clock import DAY, day
 from afterword.core.estimate import Estimate
 from afterword.core.text import count, printable
-from afterword.stats.interval import bounded_mean
+from afterword.stats.interval import mean_of
 from afterword.stats.sequential import change
 
 ALPHA = 0.05
@@ -184,6 +184,5 @@ def _periods(first: float, last: float) -> tuple[Period, ...]:
 
 
 def _mean(counts: Counts) -> Estimate:
-    if not len(counts):
-        return Estimate.not_estimable("no run has both a claim and a grade")
-    return bounded_mean(np.repeat(_GAPS, counts.sum(axis=0)), bounds=(-4, 4))
+    gaps = np.repeat(_GAPS, counts.sum(axis=0))
+    return mean_of(gaps, -4, 4, "no run has both a claim and a grade")
