@@ -3,10 +3,16 @@
 It removes what has a recognisable form: secrets, e-mail addresses, home folders, repository URLs
 and fenced code. It cannot recognise a person's name or unfenced code. Every pattern either starts
 at a boundary or has bounded repeats, so the time taken is linear in the text.
+
+The hook redacts each command, so `re` is loaded, and a pattern compiled, only when a hint is seen.
 """
 
-import re
-from collections.abc import Callable
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from collections.abc import Callable
 
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -14,23 +20,58 @@ _PRIVATE_KEY = (
 )
 PROVIDER_TOKENS = {
     "GitHub token": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
-    "GitLab token": r"glpat-[\w-]{20,}",
-    "model API key": r"sk-(?=[\w-]{0,80}[\dA-Z])[\w-]{20,}|gsk_[A-Za-z0-9]{20,}",
+    "GitLab token": r"gl(?:pat|oas|dt|rt|rtr|cbt|ptt|ft|imt|agent|soat|ffct)-[\w-]{20,}(?:\.\w+)*",
+    "model API key": r"(?:sk|xai|pplx|nvapi|tvly)-(?=[\w-]{0,80}[\dA-Z])[\w-]{20,}"
+    r"|(?:gsk|r8|lsv2_pt|lsv2_sk)_[A-Za-z0-9]{20,}\w*",
     "Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{20,}",
     "AWS key": r"(?:AKIA|ASIA)[A-Z0-9]{16}",
-    "Google API key": r"AIza[\w-]{30,}|ya29\.[\w-]{20,}",
+    "Google API key": r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",
     "Slack token": r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}",
     "Hugging Face token": r"hf_[A-Za-z0-9]{30,}",
     "npm token": r"npm_[A-Za-z0-9]{30,}",
     "PyPI token": r"pypi-Ag[\w-]{30,}",
     "SendGrid key": r"SG\.[\w-]{16,64}\.[\w-]{16,}",
+    "Docker token": r"dckr_[po]at_[\w-]{20,}",
+    "DigitalOcean token": r"do[opr]_v1_[\da-f]{30,}",
+    "Shopify token": r"shp(?:at|ca|pa|ss)_[\da-fA-F]{30,}",
+    "Databricks token": r"dapi[\da-f]{32}",
+    "Vault token": r"hv[sbr]\.(?=[\w-]{0,40}\d)[\w-]{24,}",
+    "Doppler token": r"dp\.(?:pt|st|sa|ct)\.[\w.-]{30,}",
+    "Grafana token": r"gl(?:sa|c)_(?=\w{0,40}\d)[\w+/=]{30,}",
+    "Sentry token": r"sntry[su]_[\w+/=]{30,}",
+    "Supabase key": r"sbp_[\da-f]{30,}|sb_secret_[\w-]{20,}",
+    "PlanetScale token": r"pscale_(?:tkn|pw|oauth)_[\w.=-]{30,}",
+    "Tailscale key": r"tskey-[a-z]{3,10}-[\w-]{20,}",
+    "Atlassian token": r"AT(?:ATT|CTT|BB)[\w=-]{28,}",
+    "Square token": r"sq0(?:atp|csp)-[\w-]{22,}",
+    "age key": r"AGE-SECRET-KEY-1[A-Z\d]{50,}",
+    "Telegram token": r"(?:bot)?\d{8,10}:AA[\w-]{30,}",
+    "service token": r"(?:lin_api|ntn|rubygems|figd|nfp|bkua|CCIPAT|pcsk|sq[apu])_"
+    r"(?=[\w-]{0,40}\d)[\w-]{30,}|(?:pul|PMAK|NRAK|HRKU|xkeysib)-(?=[\w-]{0,40}\d)[\w-]{27,}",
     "JSON web token": r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}",
 }
 _SECRET_NAME = (
     r"(?:passw(?:or)?d|passphrase|secret(?:_key_base)?|token|credentials?|(?-i:_PASS|_PWD)"
     r"|(?:api|access|private|secret|account|signing)[ _-]?key)"
 )
-SECRET_KEY = re.compile(rf"(?i)(?:{_SECRET_NAME}|authorization|cookie)$")
+# These name a secret only if the value looks like one, as does any name above with more after it.
+_TELLING_NAME = (
+    rf"(?:{_SECRET_NAME}|(?:(?<![a-z])|(?-i:(?=[A-Z])))(?:key|auth|pass|pwd|pw|pat|salt|sig)s?"
+    r"(?-i:(?![a-z])))"
+)
+# A name with one of these words holds something about a secret, or another kind of key.
+_NO_SECRET = (
+    r"(?i)(?:cache|sort|primary|foreign|partition|public|idempotency|object|row|page|next|host)"
+    r"[_-]?(?:key|token)|(?:file|path|dir|url|uri|name|id|type|policy|field|env|arn|ref|class)s?$"
+)
+_JOINT = (
+    r"(?:\\?[\"']\]?)?(?::? [\w\[\]&|]{3,20}(?= =))?[ \t]{0,20}(?:=>|:=|\?=|[=:])[ \t]{0,20}\\?"
+    r"|[\"']?[,\s]{1,20}[\"']?value[\"']?[=:] ?|\((?=[\"'])|[\"'], ?(?=[\"'])"
+)
+_VALUE = r"\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|[^\s&;,\"']+"
+_NAME_HINTS = ("passw", "passph", "_pass", "pwd", "secret", "token", "key", "credential")
+_LONG_WORD = "\0"  # stands in a rule's hints for a word that is long enough to be a token
+_PARTS_WORDS = str.maketrans("/.:,=()\"'", "         ")
 # In a tool's output these end in a letter or digit, yet part words: `\n`, `%3D`, a colour code.
 _AFTER_ESCAPE = (
     r"(?<=[nrtmK0-9A-F])(?:(?<=\\[nrt]|\[[mK])|(?<=%[23][0-9A-F]|[\[;]\dm)"
@@ -39,16 +80,20 @@ _AFTER_ESCAPE = (
 _LANGUAGES = r"python|py|javascript|js|typescript|ts|java|cpp|csharp|rust|php|sql|json|yaml"
 _FORGES = r"(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|dev\.azure\.com)"
 _URL_REST = r"(?:[^\s<>\"'`)\]]*[^\s<>\"'`)\].,;:])?"
-_REPOSITORY_PATH = re.compile(
+_REPOSITORY_PATH = (
     r"(?i)\.git(?:$|[/#?])|/(?:pulls?|_git|merge_requests|commit|blob)/"
     rf"|^\w+://(?:[^/@]*@)?(?:git[\w-]*\.|(?:[\w-]+\.)?(?:{_FORGES}|githubusercontent\.com)/)"
 )
 
 
 def _assigned(match: re.Match[str]) -> str:
-    """`token=abc` is a secret; `the token: it had expired` is a sentence."""
+    """`token=abc` is a secret; `max_token=4096` and `the token: it had expired` are not."""
     joint, value = match["joint"], match["value"]
+    bare = value.strip("\"'").rstrip(".,)`}]")
     if value.strip("\"'").startswith(("[secret]", "$", "<", "*")):
+        return match[0]
+    is_count = bare.isdigit() and len(bare) < 8 and match["name"].lower() == "token"
+    if is_count or bare.lower() in ("true", "false", "none", "null", "nil"):
         return match[0]
     is_word = value.rstrip(".,)`").replace("-", "").isalpha() and value[1:].islower()
     if "=" in joint or ":" in joint:
@@ -59,21 +104,40 @@ def _assigned(match: re.Match[str]) -> str:
     return f"{match['name']}{joint}[secret]"
 
 
+def _named(match: re.Match[str]) -> str:
+    """Under a name that only suggests a secret, the value must look like one."""
+    name, value = match["name"], match["value"].strip("\"'").rstrip(".,)`")
+    if _compiled(_NO_SECRET).search(name) or value.startswith(
+        ("[secret]", "$", "<", "/", "~", ".")
+    ):
+        return match[0]
+    is_password = bool(_compiled("(?i)passw|pwd|(?<![a-z])pass(?![a-z])|secret").search(name))
+    changes = len(_compiled(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]").findall(value))
+    if _compiled(r"\w[(\[]|://|\s").search(value):
+        is_secret = False
+    elif is_password and name.isupper() and match["joint"] == "=":
+        is_secret = len(value) >= 6 and not value.isdigit()
+    elif is_password:
+        is_secret = len(value) >= 6 and changes > 0 and not value.replace(".", "").isalpha()
+    else:
+        is_secret = len(value) >= 16 and changes >= 4 and any(map(str.isdigit, value))
+    return f"{name}{match['joint']}[secret]" if is_secret else match[0]
+
+
 def _url(match: re.Match[str]) -> str:
-    is_repository = match[0].lower().startswith(("ssh:", "git")) or _REPOSITORY_PATH.search(
-        match[0]
-    )
+    is_git = match[0].lower().startswith(("ssh:", "git"))
+    is_repository = is_git or _compiled(_REPOSITORY_PATH).search(match[0])
     return "[repository]" if is_repository else match[0]
 
 
 # Kind, the lower-case hints without which the pattern cannot match, pattern, replacement.
-_RULES: list[tuple[str, tuple[str, ...], re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
-    ("secret", ("private key",), re.compile(_PRIVATE_KEY), "[secret]"),
+_RULES: list[tuple[str, tuple[str, ...], str, str | Callable[[re.Match[str]], str]]] = [
+    ("secret", ("private key",), (_PRIVATE_KEY), "[secret]"),
     (
         "code",
         ("```",),
         # Inside JSON the line ends are escapes, and in an error's one line they are spaces.
-        re.compile(
+        (
             rf"(?<!`)`{{3,}}+(?:[\w+-]{{0,20}}(?:\r?\n|(?:\\r)?\\n)|(?:{_LANGUAGES}) )"
             r"(?s:.*?)(?:`{3,}|\Z)"
         ),
@@ -82,26 +146,35 @@ _RULES: list[tuple[str, tuple[str, ...], re.Pattern[str], str | Callable[[re.Mat
     (
         "code",
         ("~~~",),
-        re.compile(r"(?m)^(?:~{3,}+[\w+-]{1,20}|~~~)\r?\n(?s:.*?)^~{3,}"),
+        (r"(?m)^(?:~{3,}+[\w+-]{1,20}|~~~)\r?\n(?s:.*?)^~{3,}"),
         "[code]",
     ),
     (
         "secret",
-        (),
-        re.compile(rf"(?:(?<![\w-])|{_AFTER_ESCAPE})(?:{'|'.join(PROVIDER_TOKENS.values())})"),
+        (_LONG_WORD, "eyj"),
+        rf"(?:(?<![\w-])|{_AFTER_ESCAPE})(?:{'|'.join(PROVIDER_TOKENS.values())}"
+        r"|[a-z]{2,12}_(?:pat|key|token|api|sk|secret|live)_(?=[A-Za-z]{0,30}\d)[A-Za-z\d]{24,})",
         "[secret]",
     ),
-    ("secret", ("://",), re.compile(r"(?<=://)[^\s/:@]{0,200}:[^\s/]{1,200}@"), "[secret]@"),
+    ("secret", ("://",), (r"(?<=://)[^\s/:@]{0,200}:[^\s/]{1,200}@"), "[secret]@"),
+    (
+        "secret",
+        ("@",),
+        # A token as the user, Go's `user:password@tcp(host)` and Oracle's `user/password@host`.
+        r"(?<=://)(?=[a-zA-Z]{0,30}\d)[\w-]{20,200}@|(?<=\w:)[^\s:@]{1,200}@(?=(?:tcp|unix)\()"
+        r"|(?:(?<=:thin:)|(?<=sqlplus ))\w{1,60}/[^\s@]{1,200}@",
+        "[secret]@",
+    ),
     (
         "secret",
         ("hooks",),
-        re.compile(rf"https://(?:hooks\.slack\.com|discord\.com/api/webhooks)/{_URL_REST}"),
+        (rf"https://(?:hooks\.slack\.com|discord\.com/api/webhooks)/{_URL_REST}"),
         "[secret]",
     ),
     (
         "secret",
         ("curl",),
-        re.compile(
+        (
             r"(\bcurl (?:(?:\\\n|[^\n|]){0,400}? )?(?:-u ?|--user[ =])[\"']?[\w.@-]{1,100}:)"
             r"(?![$\[])[^\s\"'`]+"
         ),
@@ -109,10 +182,13 @@ _RULES: list[tuple[str, tuple[str, ...], re.Pattern[str], str | Callable[[re.Mat
     ),
     (
         "secret",
-        ("mysql", "mariadb", "sshpass", " login "),
-        re.compile(
+        ("mysql", "mariadb", "sshpass", " login ", "-cli ", "mongo", "sqlcmd", "ldap", " pass:"),
+        (
             r"((?<![\w/-])(?:mysql|mariadb)[\w-]{0,9}(?: [^\n|;&`]{0,200}?)? -p(?!\d{1,5}:)"
-            r"|\b(?:sshpass|(?:docker|podman) login[^\n|;&`]{0,200}?) -p ?)"
+            r"|\b(?:sshpass|(?:(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)? -)"
+            r"[^\n|;&`]{0,200}?) -p ?(?!\d{1,5}:)|\b(?:redis|valkey)-cli(?: [^\n|;&`]{0,200}?)? -a "
+            r"|\bsqlcmd(?: [^\n|;&`]{0,200}?)? -P ?|\bldap[a-z]{3,8}(?: [^\n|;&`]{0,200}?)? -w "
+            r"|-pass(?:in|out)? pass:)"
             r"(?![\"']?[$\[])(?:\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|[^\s`]+)"
         ),
         r"\1[secret]",
@@ -120,42 +196,62 @@ _RULES: list[tuple[str, tuple[str, ...], re.Pattern[str], str | Callable[[re.Mat
     (
         "secret",
         ("cookie: ",),
-        re.compile(r"((?i:\bcookie): )[\w.-]{1,100}=[^\n\"'`]+"),
+        (r"((?i:\bcookie): )[\w.-]{1,100}=[^\n\"'`]+"),
         r"\1[secret]",
     ),
     (
         "secret",
-        ("bearer", "basic"),
-        re.compile(r"\b((?i:bearer|basic) )(?=[\w.~+/-]{1,60}[\d=])[\w.~+/=-]{12,}"),
-        r"\1[secret]",
-    ),
-    (
-        "secret",
-        ("pass", "pwd", "secret", "token", "key", "credential"),
-        re.compile(
-            rf"(?P<name>(?i:{_SECRET_NAME}))"
-            r"(?P<joint>(?:\\?[\"'])?[ \t]{0,20}(?:=>|:=|[=:])[ \t]{0,20}\\?| (?:is |was )?)"
-            r"(?P<value>\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|[^\s&;,\"']+)"
+        ("bearer", "basic", "authorization"),
+        (
+            r"\b((?i:bearer|basic|authorization:(?: [a-z-]{3,12})?) )"
+            r"(?=[\w.~+/-]{1,60}[\d=])[\w.~+/=-]{12,}"
         ),
+        r"\1[secret]",
+    ),
+    (
+        "secret",
+        ("</",),
+        rf"(?i)(<[\w:.-]{{0,40}}?{_SECRET_NAME}>)(?![$\[{{])[^<\n]{{1,200}}(?=</)",
+        r"\1[secret]",
+    ),
+    (
+        "secret",
+        ("pwd=", "identified by"),
+        r"(?i)(; ?pwd=|\bidentified by (?=['\"]))(?![/$\[])(?:'[^'\n]{1,200}'|[^\s;]{1,200})",
+        r"\1[secret]",
+    ),
+    (
+        "secret",
+        (*_NAME_HINTS, _LONG_WORD, "pass=", "pass: ", "pass_"),
+        rf"(?<![\w-])(?=[\w-]{{0,60}}?(?i:{_TELLING_NAME}))(?P<name>[\w-]{{1,80}}+)"
+        rf"(?P<joint>{_JOINT})(?P<value>{_VALUE})",
+        _named,
+    ),
+    (
+        "secret",
+        _NAME_HINTS,
+        rf"(?P<name>(?i:{_SECRET_NAME}))"
+        r"(?P<joint>(?:\\?[\"'])?[ \t]{0,20}(?:=>|:=|[=:])[ \t]{0,20}\\?| (?:is |was )?)"
+        rf"(?P<value>{_VALUE})",
         _assigned,
     ),
-    ("repository", ("://",), re.compile(rf"(?i)\b(?:https?|ssh|git)://{_URL_REST}"), _url),
+    ("repository", ("://",), (rf"(?i)\b(?:https?|ssh|git)://{_URL_REST}"), _url),
     (
         "repository",
-        ("git", "bitbucket", "codeberg", "azure"),
-        re.compile(rf"\bgit@[\w.-]{{1,100}}:{_URL_REST}|(?<![\w./]){_FORGES}/{_URL_REST}"),
+        ("git@", "github.", "gitlab.", "bitbucket.", "codeberg.", "azure."),
+        (rf"\bgit@[\w.-]{{1,100}}:{_URL_REST}|(?<![\w./]){_FORGES}/{_URL_REST}"),
         "[repository]",
     ),
     (
         "email",
         ("@",),
-        re.compile(r"(?<![\w.+%-])[\w.+%-]++@(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}\b"),
+        (r"(?<![\w.+%-])[\w.+%-]++@(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}\b"),
         "[email]",
     ),
     (
         "home",
         ("home", "users", "/root"),
-        re.compile(
+        (
             r"(?i:\b[A-Z]:[\\/]{1,2}Users[\\/]{1,2})"
             r"(?:[\w.-]{1,40} [\w.-]{1,40}(?=[\\/])|[\w.-]*\w)"
             rf"|(?:(?<![\w.~-])|(?<= -[IL])|{_AFTER_ESCAPE})"
@@ -165,22 +261,36 @@ _RULES: list[tuple[str, tuple[str, ...], re.Pattern[str], str | Callable[[re.Mat
         "~",
     ),
 ]
-# Ordinary prose has none of these, and is passed in one scan.
-# It opens with one set of characters, for which the engine has a fast search.
-_SUSPECT = re.compile(
-    r"[@/\\`_=:\d~A-Z-](?:(?<![~A-Z-])|(?<=\w-)\w|(?<= -)|(?<=~)~~|(?<=[A-Z])[A-Z])"
-)
+_HINTS = tuple({hint for _, hints, _, _ in _RULES for hint in hints})
+_PATTERNS: dict[str, re.Pattern[str]] = {}
+
+
+def _compiled(source: str) -> re.Pattern[str]:
+    if source not in _PATTERNS:
+        import re
+
+        _PATTERNS[source] = re.compile(source)
+    return _PATTERNS[source]
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a field of this name holds a secret, whatever its value looks like."""
+    return bool(_compiled(rf"(?i)(?:{_SECRET_NAME}|authorization|cookie)$").search(name))
 
 
 def redact_reporting(text: str) -> tuple[str, set[str]]:
     """The text with its private parts replaced, and the kinds that were found."""
     kinds: set[str] = set()
-    if not _SUSPECT.search(text):
-        return text, kinds
     lower = text.lower()
-    for kind, hints, pattern, replacement in _RULES:
-        if not hints or any(hint in lower for hint in hints):
-            cleaned = pattern.sub(replacement, text)
+    seen = set(filter(lower.__contains__, _HINTS))
+    words = text.split()
+    if max(map(len, words), default=0) >= 14:
+        long_words = " ".join([word for word in words if len(word) >= 14])
+        if max(map(len, long_words.translate(_PARTS_WORDS).split()), default=0) >= 14:
+            seen.add(_LONG_WORD)
+    for kind, hints, source, replacement in _RULES if seen else ():
+        if not seen.isdisjoint(hints):
+            cleaned = _compiled(source).sub(replacement, text)
             if cleaned != text:
                 kinds.add(kind)
                 text = cleaned

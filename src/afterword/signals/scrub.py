@@ -7,7 +7,7 @@ import re
 import unicodedata
 from typing import Any
 
-from afterword.core.redact import SECRET_KEY, redact_reporting
+from afterword.core.redact import is_secret_name, redact_reporting
 from afterword.signals.protocol import MAX_DEPTH, MAX_SIGNAL_CHARACTERS, Unreadable
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -92,4 +92,4 @@ _clean_short = functools.lru_cache(4096)(_clean)
 @functools.lru_cache(1024)
 def _clean_key(key: object) -> tuple[str, set[str], bool]:
     name, kinds = _clean(str(key))
-    return name, kinds, bool(SECRET_KEY.search(name))
+    return name, kinds, is_secret_name(name)

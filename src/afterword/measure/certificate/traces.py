@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from afterword.core.redact import SECRET_KEY, redact
+from afterword.core.redact import is_secret_name, redact
 from afterword.core.text import printable
 from afterword.measure.canonical import Json
 from afterword.measure.scenario import Scenario
@@ -17,7 +17,7 @@ def redacted(value: Json) -> Json:
     if isinstance(value, dict):
         return {
             redact(key): (
-                "[secret]" if isinstance(item, str) and SECRET_KEY.search(key) else redacted(item)
+                "[secret]" if isinstance(item, str) and is_secret_name(key) else redacted(item)
             )
             for key, item in value.items()
         }
