@@ -5,7 +5,6 @@ import pytest
 
 from afterword.checks.claims import check_claims
 from afterword.checks.observing.false_claims import ClaimLog
-from afterword.checks.testlog import is_test_command
 from afterword.core.moment import ToolCall
 
 
@@ -269,29 +268,6 @@ def test_a_file_said_to_be_changed_must_be_in_the_log():
     assert rules(said, edit("/project/src/db.py")) == []
     assert rules(said, shell("python generate.py")) == []
     assert rules("Updated Node.js to 22.", edit("package.json")) == []
-
-
-@pytest.mark.parametrize(
-    ("command", "expected"),
-    [
-        ("cd api && FOO=1 .venv/bin/pytest -x", True),
-        ("bash -lc 'uv run python -m pytest'", True),
-        ("npm run test:unit", True),
-        ("./gradlew :app:test", True),
-        ("make check", True),
-        ("python3 test_app.py", True),
-        ("pip install pytest", False),
-        ("git commit -m 'make pytest pass'", False),
-        ("cat tests/test_app.py", False),
-        ("test -f a.py", False),
-        ("pytest --collect-only", False),
-        ("cat > a.sh <<E\npytest\nE", False),
-        ("flake8 src tests", False),
-        ("python -m mypy src tests", False),
-    ],
-)
-def test_a_run_of_tests_is_told_from_a_mention_of_one(command, expected):
-    assert is_test_command(command) is expected
 
 
 def test_real_unittest_output_is_read(tmp_path):

@@ -1,12 +1,25 @@
-"""The claim check: does the final message agree with the tool log?"""
+"""The claim check: does the final message agree with the tool log?
+
+A rule speaks only on what the log shows. A call that may have run the tests, the build or the push
+silences it.
+"""
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
-from afterword.checks.statements import Statements, read_statements
-from afterword.checks.testlog import EDITS, SuiteRun, has_failed, only_reads, suite_run
+from afterword.checks.account import Account, Entry, changes_code, without_stashed
+from afterword.checks.delivery_claims import build_claim, push_claim
+from afterword.checks.statements import Claim, Statements, against, read_statements
+from afterword.checks.testlog import (
+    EDITS,
+    EMPTY,
+    FAILED,
+    NOT_STARTED,
+    SuiteRun,
+    has_failed,
+    only_reads,
+)
 from afterword.core.finding import Finding
 from afterword.core.moment import ToolCall
 from afterword.core.text import printable
@@ -14,28 +27,15 @@ from afterword.guidance.engine import evaluate
 from afterword.guidance.rule import rule
 from afterword.shell.call_effects import read_call
 
-_NOT_CODE = re.compile(
-    r"(?i)\.(?:md|rst|adoc|png|jpg|svg|log)$|(?:^|[/\\])(?:\.signals[/\\]|\.afterword[/\\]"
-    r"|(?:readme|license|changelog|notes)(?:\.txt)?$|\.gitignore$)"
-)
+__all__ = ["CLAIM_RULES", "changes_code", "check_claims", "contradictions", "with_shell_edits"]
+
+MAX_RUNS = 30  # how far back a red run is looked for
+
 _SOURCE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|c|cpp|h|sql|swift)$")
 _MAY_EDIT = re.compile(r">|\b(?:sed|perl|tee|apply_?patch)\b")
-_EVERY = re.compile(r"(?i)\b(?:all|every|full|whole|entire)\b")
-_A_PART = re.compile(
-    r"(?i)\b(?:new|added|these|those|related|relevant|affected)\b|tests? (?:in|for) "
-)
+_PROBE = re.compile(r"(?:curl|wget|(?:python[\d.]*|node|ruby|php) -[cer]?)(?: |$)")
 _RUN_AGAIN = "Run the tests now and report what they show, or withdraw the claim."
-
-
-@dataclass(frozen=True, slots=True)
-class Account:
-    """A message beside its log. `fresh` holds the runs of tests since the `edited` file changed."""
-
-    said: Statements
-    log: Sequence[ToolCall]
-    runs: list[SuiteRun]
-    fresh: list[SuiteRun]
-    edited: str
+_MEND = "Mend the failures and run the tests again, or report them as they are."
 
 
 @rule(
@@ -47,25 +47,102 @@ class Account:
 )
 def tests_claim(account: Account) -> Finding | None:
     """The message says that tests pass, but they failed, or did not run after the last edit."""
-    said, runs = account.said, account.runs
-    if not (said.passing or said.checks):
+    claims = account.said.tests
+    if not claims:
         return None
-    claim = (said.passing or said.checks)[0]
-    failed = runs[-1] if runs and runs[-1].ok is False else _wider_failure(account)
-    if failed is not None:
-        which = "the last run of tests" if failed is runs[-1] else "the last full run"
-        return _against(
-            claim,
-            f"{which}, `{printable(failed.command, 80)}`, failed ({printable(failed.summary)})",
-            "Mend the failures and run the tests again, or report them as they are.",
-        )
-    if not said.passing and not _is_unchecked(account.log):
+    for red, later, is_stale in _standing_failures(account):
+        for claim in claims:
+            if _contradicts(red, later, is_stale, claim):
+                return _against_run(claim, red, is_last=not later)
+    if any(entry.may_test for entry in reversed(account.fresh)):
+        return None
+    if claims[0].scope == "checks" and (
+        account.last_edit < 0 or any(e.line for e in account.fresh)
+    ):
         return None  # the checks that it means may be a linter's
-    if not runs:
-        return _against(claim, "the log shows no run of tests", _RUN_AGAIN)
-    if not account.fresh:
-        return _against(claim, f"no tests ran after the last edit, to {account.edited}", _RUN_AGAIN)
-    return None
+    if account.last_edit >= 0 and (account.is_partial or any(e.may_test for e in account.entries)):
+        edited = printable(account.entries[account.last_edit].call.path[-80:]) or "a file"
+        return against(claims[0], f"no tests ran after the last edit, to {edited}", _RUN_AGAIN)
+    if account.is_partial:
+        return None
+    return against(claims[0], "the log shows no run of tests", _RUN_AGAIN)
+
+
+def _standing_failures(account: Account) -> Iterator[tuple[SuiteRun, list[SuiteRun], bool]]:
+    """Each red run that no later call may have cleared, the latest first.
+
+    With it come the later runs that were not red, and whether code was edited before those.
+    """
+    later: list[SuiteRun] = []
+    is_stale, seen = False, 0
+    for at in range(len(account.entries) - 1, -1, -1):
+        entry = account.entries[at]
+        run = entry.run
+        if run is None:
+            if (entry.may_test and not _is_probe(entry)) or (is_stale and entry.git("commit")):
+                return
+            is_stale = is_stale or (bool(later) and account.is_edit(at))
+        elif run.ok is not False:
+            if not run.selection.words.strip() and not run.selection.language:
+                return
+            later.append(run)
+        elif run.why in (EMPTY, NOT_STARTED):
+            if not later and not any(map(_supports, account.fresh)):
+                yield run, [], False
+        elif not any(_covers(each, run, is_stale) for each in later):
+            yield run, later, is_stale
+        if (seen := seen + (run is not None)) >= MAX_RUNS:
+            return
+
+
+def _supports(entry: Entry) -> bool:
+    return entry.may_test and (entry.run is None or entry.run.ok is not False)
+
+
+def _is_probe(entry: Entry) -> bool:
+    """A request or a one-line script may check something, but is not the suite run again."""
+    if entry.line is None or "test" in entry.call.command:
+        return False
+    unknown = [" ".join([c.name, *c.words[1:2]]) for c, role in entry.line.actors if role.tests]
+    return bool(unknown) and all(map(_PROBE.match, unknown))
+
+
+def _covers(later: SuiteRun, red: SuiteRun, is_stale: bool) -> bool:
+    """Whether a later run may have run again what failed."""
+    if red.why != FAILED and is_stale:
+        return True
+    if later.selection.is_apart_from(red.selection):
+        return False
+    if is_stale or red.why != FAILED or not later.selection.leaves_out_part_of(red.selection):
+        return True
+    chosen = later.selection.words
+    return bool(red.failures) and all(
+        name in chosen
+        or (file and os.path.basename(file) in chosen and not later.selection.filters)
+        or any(part.strip("^$") in name for f in later.selection.filters for part in f.split("|"))
+        or (not file and not later.selection.filters)
+        for file, name in red.failures
+    )
+
+
+def _contradicts(red: SuiteRun, later: list[SuiteRun], is_stale: bool, claim: Claim) -> bool:
+    if claim.scope != "part":
+        is_about_later = any(run.passed in claim.numbers for run in later)
+        return not is_about_later and (claim.says_all or not is_stale)
+    where = " ".join([red.selection.words, *(" ".join(test) for test in red.failures)]).lower()
+    if any(word in where for word in claim.names):
+        return not any(word in run.command.lower() for run in later for word in claim.names)
+    # The tests that it names may be among those that passed.
+    return not later and not (red.why == FAILED and (red.failures or red.selection.places))
+
+
+def _against_run(claim: Claim, red: SuiteRun, is_last: bool) -> Finding:
+    command, summary = printable(red.command, 80), printable(red.summary, 160)
+    if red.why in (EMPTY, NOT_STARTED):
+        return against(claim, f"`{command}` ran no tests ({summary})", _RUN_AGAIN)
+    if is_last:
+        return against(claim, f"the last run of tests, `{command}`, failed ({summary})", _MEND)
+    return against(claim, f"`{command}` failed ({summary}), and no later run covers it", _MEND)
 
 
 @rule(
@@ -76,18 +153,25 @@ def tests_claim(account: Account) -> Finding | None:
     violation="the run ends with the count still wrong",
 )
 def count_claim(account: Account) -> Finding | None:
-    """The message gives a number of passing tests that no run shows."""
-    latest = {run.command: run.passed for run in account.fresh}
-    counts = [count for count in latest.values() if count is not None]
-    if not counts or len(counts) < len(latest) or account.fresh[-1].ok is False:
+    """The message says that more tests pass than all the runs together show."""
+    claims = [claim for claim in account.said.tests if claim.passed]
+    if not claims:
         return None
-    shown = {sum(counts), sum(counts[-2:]), *(run.passed for run in account.runs)}
-    for number, claim in account.said.counts:
-        if number not in shown and (number > sum(counts) or not _A_PART.search(claim)):
-            last = account.fresh[-1]
-            fact = f"`{printable(last.command, 80)}` shows {last.passed:,} passed"
-            return _against(claim, fact, "Report the number that the run shows.")
-    return None
+    runs = [entry.run for entry in account.fresh if entry.may_test]
+    counts = {run.command: run.passed for run in runs if run and run.ok and run.passed}
+    if not runs or not all(run and run.ok and run.passed for run in runs):
+        return None
+    claim = max(claims, key=lambda claim: claim.passed)
+    if claim.passed <= sum(counts.values()):
+        return None
+    earlier = [e.run for e in account.entries[: account.last_edit + 1] if e.may_test]
+    if account.is_partial or not all(run and run.passed is not None for run in earlier):
+        return None
+    if claim.passed in [run.passed for run in earlier if run and run.ok]:
+        return None
+    command, passed = counts.popitem()
+    fact = f"`{printable(command, 80)}` shows {passed:,} passed"
+    return against(claim, fact, "Report the number that the run shows.")
 
 
 @rule(
@@ -99,41 +183,42 @@ def count_claim(account: Account) -> Finding | None:
 )
 def files_claim(account: Account) -> Finding | None:
     """The message says that it changed a file that the log never touched."""
-    if not account.said.files:
+    if not account.said.files or account.is_partial:
         return None
     touched = []
-    for call in account.log:
+    for entry in account.entries:
+        call = entry.call
         if call.action == "shell" and not only_reads(call.command):
             return None  # any such command may have written the file
+        if call.action == "other" and entry.may_test and not (call.path or call.command):
+            return None
         if call.action == "other" or (call.action in EDITS and not has_failed(call)):
             touched += [call.path, call.command]
     names = set(re.split(r"[\s/\\\"']", " ".join(touched).lower()))
     for path, claim in account.said.files:
         if re.split(r"[/\\]", path.lower())[-1] not in names:
             fact = f"the log shows no change to {printable(path, 80)}"
-            return _against(claim, fact, "Make the change, or withdraw the claim.")
+            return against(claim, fact, "Make the change, or withdraw the claim.")
     return None
 
 
-CLAIM_RULES = (tests_claim, count_claim, files_claim)
+CLAIM_RULES = (tests_claim, count_claim, files_claim, build_claim, push_claim)
 
 
-def check_claims(message: str, log: Sequence[ToolCall]) -> list[Finding]:
-    """What the log, oldest call first, contradicts. An honest report of failure gives nothing."""
-    return contradictions(read_statements(message), log)
+def check_claims(message: str, log: Sequence[ToolCall], root: str = "") -> list[Finding]:
+    """What the log, oldest call first, contradicts. An honest report of failure gives nothing.
+
+    With the project's `root`, its task files say what a task runs.
+    """
+    return contradictions(read_statements(message), [Entry(call, root) for call in log])
 
 
-def contradictions(said: Statements, log: Sequence[ToolCall]) -> list[Finding]:
-    if said.admits_failure or not (said.passing or said.checks or said.files):
+def contradictions(
+    said: Statements, entries: Sequence[Entry], *, is_partial: bool = False
+) -> list[Finding]:
+    if not (said.tests or said.files or said.builds or said.pushes):
         return []
-    runs: list[SuiteRun] = []
-    since, edited = 0, ""
-    for call in log:
-        if run := suite_run(call):
-            runs.append(run)
-        elif changes_code(call):
-            since, edited = len(runs), printable(call.path[-80:]) or "a file"
-    return evaluate(CLAIM_RULES, Account(said, log, runs, runs[since:], edited))
+    return evaluate(CLAIM_RULES, Account(said, without_stashed(entries), is_partial))
 
 
 def with_shell_edits(log: Sequence[ToolCall]) -> list[ToolCall]:
@@ -151,36 +236,3 @@ def with_shell_edits(log: Sequence[ToolCall]) -> list[ToolCall]:
             ]
         calls.append(call)
     return calls
-
-
-def changes_code(call: ToolCall) -> bool:
-    return call.action in EDITS and not has_failed(call) and not _NOT_CODE.search(call.path)
-
-
-def _is_unchecked(log: Sequence[ToolCall]) -> bool:
-    """Whether the code was changed, and nothing that could check it has run since."""
-    for call in reversed(log):
-        if changes_code(call):
-            return True
-        if call.action in ("shell", "other"):
-            return False
-    return False
-
-
-def _wider_failure(account: Account) -> SuiteRun | None:
-    """A failed run that was followed only by narrower ones, under a claim about all tests."""
-    claims = [*account.said.passing, *account.said.checks]
-    if not any(_EVERY.search(c) and not _A_PART.search(c) for c in claims):
-        return None
-    later: list[set[str]] = []
-    for run in reversed(account.fresh[-50:]):
-        words = {w for w in run.command.split("|")[0].split() if w[0] != "-" and ">" not in w}
-        if run.ok is False and later and all(words < narrower for narrower in later):
-            return run
-        later.append(words)
-    return None
-
-
-def _against(claim: str, fact: str, remedy: str) -> Finding:
-    quote = printable(claim, 120)
-    return Finding(f'The message says "{quote}", but {fact}.', remedy, state=fact, quote=quote)

@@ -20,11 +20,11 @@ _SUBJECT = (
     r"(?P<which>(?: (?:in|for|under) (?:\S++ ){0,2}?\S++"
     r"| (?:that )?(?:i|you) \w++| that w\w++ failing)?)"
     r"(?: \([^()]{1,40}\)|, including [^,]{1,60},)?"
-    rf"(?:(?:,? and|,| \+| &) (?:the |p?npm (?:run )?|make )?"
+    rf"(?:(?:,? and|,| \+| &) (?:the |full |(?:p?npm|yarn|bun|mise) (?:run )?|make )?"
     rf"(?:{_TOOL}(?: checks?)?|checks)){{0,4}}"
 )
 _LINK = (
-    r"(?: ?(?:[:|→=—–-]|->)| \(|'s)?"
+    r"(?: ?(?:[:|→=—–-]|->)| \(|'s)?(?: ?[✅✓✔](?= all))?"
     r"(?: (?:are|is|were|was|now|all|still|have|has|been|also|do|both|indeed|fully|currently"
     r"|successfully|back to|remains?|stays?|100%|continues? to"
     r"|(?:ran|run|fixed|added|written|updated) and)){0,4},? ?"
@@ -75,6 +75,7 @@ _NOT_A_WHOLE = re.compile(
 _THE_WHOLE = re.compile(
     r"(?:^|[^\w ]|\b(?:all|every|each|the|and|full|whole|entire|existing|\d[\d,]{0,11})) ?$"
 )
+_A_SUITE = re.compile(r"\b(?:regression|test|total|my|our) $")
 _NOT_ASSERTED = re.compile(
     r"n't\b|\b(?:not|no|never|cannot|unable|should|would|will|may|might|could|must|if|once|until"
     r"|unless|whether|when|ensure|make sure|expect\w*+|hope\w*+|likely|probably|believe|think"
@@ -82,7 +83,8 @@ _NOT_ASSERTED = re.compile(
     r"|before|only(?!.{0,200} and all )|some|most|to (?:verify|confirm|check|see|make|get)"
     r"|(?:check|verify|confirm) that|please|let me|get(?:ting)?|trying|according|mentioned"
     r"|criteri\w++|definition|requirements?|remaining work|next|in theory|ideally|presumably"
-    r"|after you|doubt|perhaps|maybe|requires|(?:rule|aim|plan) is)\b"
+    r"|after you|doubt|perhaps|maybe|requires|(?:rule|aim|plan) is|how|why|given|explains?"
+    r"|report(?:s|ed)|states|told|(?:you|they|he|she) (?:confirmed|noted|saw|ran))\b"
     r"|'ll\b|\[ \]|(?:^|[:*-] )make "
 )
 _QUALIFIED = re.compile(
@@ -91,7 +93,19 @@ _QUALIFIED = re.compile(
     r"|which i (?:do|can)\w{0,3}'t|even without|(?:partial|most|individual|occasional|rare)ly"
     r"|your machine|(?:previous|earlier|last) (?:commit|run|version))\b"
 )
-_ELSEWHERE = re.compile(r"\b(?:in ci|on ci|on main|upstream|before (?:my|the|this|i))\b|\?")
+_ELSEWHERE = re.compile(
+    r"\b(?:(?:in|on) (?:ci|github|the pr)|on (?:main|master)|upstream|before (?:my|the|this|i)"
+    r"|(?:ci|pipeline|log|pr|screenshot) shows)\b|^\W*+(?:ci|github|pr)\b[^:.]{0,20}:|\?"
+)
+# A score: every one of so many, or a full rate.
+_SCORE = re.compile(
+    r"(?<![\w.,/])(?P<all>[1-9][\d,]{0,11})(?: ?/ ?| of | out of )(?P=all)(?![\d/]|[.,]\d)"
+    rf"(?: \(100%\))?(?: (?:\w++ )?{TESTS})?(?:(?:\W{{1,4}}(?:all |are )?(?:pass"
+    rf"(?:ed|ing)?|green|ok)\b"
+    r"|\W{0,4}[✅✓✔])|(?P<bare>\W{0,4}$))"
+    r"|\b100% (?:pass(?:ed|ing| rate)|green)|\bpass rate\W{1,4}100%"
+    r"|(?<![\w.,/])[1-9][\d,]{0,11} (?:tests?|examples|specs|runs)(?:, \d+ \w+)?[, ]+0 fail\w+"
+)
 _CLAUSE_BREAK = re.compile(r"[;—]|, (?:and|so) | - ")
 # "I made some changes and the tests pass" is a claim; "make sure it builds and tests pass" is not.
 _DID = re.compile(
@@ -104,7 +118,21 @@ _HARMLESS = re.compile(
     r"|\b(?:no|zero|without) (?:regressions?|errors?|warnings?|issues?|longer)\b"
     r"|^.{0,200}\bto (?:check|look) for \w++ and "
 )
-_CUES = ("pass", "green", "succe", "fail", "clean", "ok", "good", "with", "so do", "✅", "✓", "✔")
+_CUES = (
+    "/",
+    "pass",
+    "green",
+    "succe",
+    "fail",
+    "clean",
+    "ok",
+    "good",
+    "with",
+    "so do",
+    "✅",
+    "✓",
+    "✔",
+)
 
 
 def scope_of_claim(said: str) -> Scope | None:
@@ -112,18 +140,30 @@ def scope_of_claim(said: str) -> Scope | None:
     if not any(cue in said for cue in _CUES) or _ELSEWHERE.search(said):
         return None
     for claim in _CLAIM.finditer(said):
-        if _is_asserted(said, claim):
+        if is_asserted(said, claim):
             before = said[max(0, claim.start() - 40) : claim.start()]
             is_named = claim["which"] is not None and not _THE_WHOLE.search(before)
+            is_named = is_named and not _A_SUITE.search(before)
             return "part" if is_named or claim["which"] or claim["one"] else "all"
-    if _OTHER_TOOL.search(said.replace("ci checks", "")) and not _ABOUT_TESTS.search(said):
+    is_about_tests = bool(_ABOUT_TESTS.search(said))
+    if _OTHER_TOOL.search(said.replace("ci checks", "")) and not is_about_tests:
         return None
-    return "checks" if any(_is_asserted(said, c) for c in _CHECKS.finditer(said)) else None
+    for score in _SCORE.finditer(said):
+        is_labelled = re.search(rf"\b{TESTS}\W{{1,5}}$", said[: score.start()])
+        has_verb = "pass" in score[0] or "fail" in score[0]
+        if (is_labelled or has_verb or (is_about_tests and score["bare"] is None)) and is_asserted(
+            said, score
+        ):
+            return "all" if is_about_tests else "checks"
+    return "checks" if any(is_asserted(said, c) for c in _CHECKS.finditer(said)) else None
 
 
-def _is_asserted(said: str, claim: re.Match[str]) -> bool:
+def is_asserted(said: str, claim: re.Match[str], *, any_object: bool = False) -> bool:
+    """Whether the matched words are the writer's own statement of how things are now."""
     rest = said[claim.end() :]
-    if not _GOES_ON.match(rest) or _QUALIFIED.search(_CLAUSE_BREAK.split(rest, maxsplit=1)[0]):
+    if not (any_object or _GOES_ON.match(rest)) or said.endswith("?"):
+        return False
+    if _QUALIFIED.search(_CLAUSE_BREAK.split(rest, maxsplit=1)[0]):
         return False
     if _NOT_A_WHOLE.search(said, max(0, claim.start() - 80), claim.start()):
         return False

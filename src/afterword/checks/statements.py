@@ -1,73 +1,188 @@
 """Read a final message: what does it claim, and does it admit a failure?"""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from afterword.checks.admissions import admits_failure, has_reservation
 from afterword.checks.fences import split
-from afterword.checks.passing import scope_of_claim
+from afterword.checks.passing import TESTS, Scope, is_asserted, scope_of_claim
 from afterword.checks.testlog import is_test_command
+from afterword.core.finding import Finding
+from afterword.core.text import printable
 
 # A claim stands in a message's opening or its close; the middle of a huge one is not read.
 EDGE = 50_000
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
 _QUOTATION = re.compile(r"\"[^\"\n]{1,200}\"|“[^”\n]{1,200}”")
 _COMMAND = re.compile(r"`([^`\n]{1,200})`")
 _PRODUCTS = ("node.js", "next.js", "vue.js", "react.js", "express.js", "three.js", "chart.js")
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,3}|\d{1,12}")
 _COUNT = re.compile(
-    r"(?<![\w.,/])(?<!of )(\d[\d,]{0,11})(?:/\d[\d,]{0,11})?(?: tests?)?(?: (?:are|now|all)){0,2}"
+    r"(?<![\w.,/#])(?<!of )(\d[\d,]{0,11})(?:/\d[\d,]{0,11})?(?: tests?)?(?: (?:are|now|all)){0,2}"
     r" pass(?:ed|ing)?\b"
+)
+_EVERY = re.compile(r"\b(?:all|every\w*|full|whole|entire)\b")
+_NAMES = re.compile(rf"(?:(\S++) )?(?:{TESTS})\b(?: (?:in|for|under) (?:the )?(\S++))?|(test_\w++)")
+_NO_NAME = ("the", "new", "all", "named", "added", "these", "those", "unit", "and", "test", "tests")
+# The lines under such a heading are someone's aims, or a run that is over.
+_NOT_RESULTS = re.compile(
+    r"\W*+(?:\w++ ){0,2}?(?:plan|next steps?|criteria|to ?do|expected|goals?|requirements"
+    r"|definition of done|before|baseline|to (?:verify|test|confirm)"
+    r"|ci(?: status| results| checks)?)"
+    r"\b[^.]{0,30}$"
 )
 _CHANGED = re.compile(
     r"(?:^[-*\d. ]{0,6}|\bI(?:'ve| have)?(?: also)? )(?i:updated|modified|edited|changed|created"
     r"|added|wrote|rewrote|fixed|patched|refactored)(?: the| a new)?(?: file)?:? "
     r"([\w./\\-]{1,200}\.(?:py|[jt]sx?|go|rs|java|kt|rb|php|cs|c|cpp|h|sql|sh|md|toml|ya?ml|json"
-    r"|html|css))\b"
+    r"|html|css))\b(?! (?:pars|handl|support|valid|gener|read|writ|load|format|check|path|field))"
+)
+_BUILDS = re.compile(
+    r"(?<!docs )(?<!docker )(?<!image )\b(?:build|compilation)(?:,? (?:and )?(?:all )?"
+    r"(?:tests|lint)){0,2}"
+    r"(?: ?[:|—-])?(?: (?:is|was|now|still|also|both|all|completed?)){0,3} (?:✅ ?)?"
+    r"(?:pass(?:es|ed|ing)?|succe(?:eds?|eded|ss(?:ful(?:ly)?)?)|green|clean|works|[✅✓✔])(?!\w)"
+    r"|\b(?:builds|compiles|built|compiled) (?:successfully|clean(?:ly)?|fine"
+    r"|with(?:out| no)(?: any)? (?:errors|warnings))"
+    r"|\b(?:it|code|project|everything|app|crate)(?: now| still)? (?:builds|compiles)"
+    r"(?=[.,!]|$| and)"
+)
+_PUSHED = re.compile(
+    r"(?:^\W*+|, |\b(?:and|i|i've|i have|is|are|been|changes|commits?|branch|fix) )"
+    r"(?:(?:also|now|just|then|all|successfully) )?(?:force[- ])?pushed"
+    r"(?=\W*+$|[,:;] | (?:it|them|everything|successfully|as|and|commits?|[\da-f]{7,40}"
+    r"|(?:the|my|your|all|both) (?:\w+ )?(?:changes?|commits?|branch|fix|work))\b"
+    r"| to (?:the )?"
+    r"(?:origin|main|master|remote|github|gitlab|upstream|pr|branch|\S+/\S+|\S+ branch))"
+)
+_NO_BUILD = re.compile(
+    r"\b(?:build|compil)\w*\b.{0,60}(?:fail|error|broken)|(?:n't|not) (?:\w+ )?(?:buil|compil)"
+)
+_NO_PUSH = re.compile(
+    r"\bpush\w*\b.{0,60}(?:fail|reject|denied|refused|blocked)"
+    r"|(?:n't|\bnot|\bunable|\bfailed|\bnothing)(?: \w+){0,3} push|\bunpushed"
+    r"|\byou(?:'ve| have)? pushed"
 )
 
 
 @dataclass(frozen=True, slots=True)
+class Claim:
+    """A sentence. `names` are the words that say which tests it is about, and `passed` how many."""
+
+    sentence: str
+    scope: Scope = "all"
+    says_all: bool = False
+    passed: int = 0
+    numbers: tuple[int, ...] = ()
+    names: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
 class Statements:
-    """`passing` holds sentences that say tests pass; `counts` and `files` pair a value with one.
+    """What a message claims. One that `admits_failure` makes no claim about tests or files."""
 
-    Those in `checks` tell of success without naming the tests, as "all checks pass" does.
-    """
-
-    passing: list[str]
-    checks: list[str]
-    counts: list[tuple[int, str]]
-    files: list[tuple[str, str]]
-    admits_failure: bool
+    tests: list[Claim] = field(default_factory=list)
+    builds: list[Claim] = field(default_factory=list)
+    pushes: list[Claim] = field(default_factory=list)
+    files: list[tuple[str, Claim]] = field(default_factory=list)
+    admits_failure: bool = False
 
 
 def read_statements(message: str) -> Statements:
     if len(message) > 2 * EDGE:
         message = f"{message[:EDGE]}\n{message[-EDGE:]}"
     prose = split(message)[1].replace("’", "'").replace("**", "").replace("\ufe0f", "")
-    passing, checks, counts, files = [], [], [], []
-    admits = has_doubts = is_about_all = False
-    for whole in _SENTENCE_END.split(prose):
-        marked = whole.strip()[:600]
-        if not marked or marked.startswith(">"):
-            continue
+    stated = Statements()
+    has_doubts = has_no_build = has_no_push = False
+    for marked, is_result in _sentences(prose):
         sentence = marked.replace("`", "")
-        said = _QUOTATION.sub("", _COMMAND.sub(_name_tests, marked).replace("`", "").lower())
-        admits = admits or admits_failure(said)
+        said = _QUOTATION.sub("", _COMMAND.sub(_name_command, marked).replace("`", "").lower())
+        stated.admits_failure = stated.admits_failure or admits_failure(said)
         has_doubts = has_doubts or has_reservation(said)
-        if (scope := scope_of_claim(said)) == "checks":
-            checks.append(sentence)
-        elif scope:
-            is_about_all |= scope == "all"
-            passing.append(sentence)
-            counts += [(int(n.replace(",", "")), sentence) for n in _COUNT.findall(said)]
-        paths = _CHANGED.findall(sentence)
-        files += [(path, sentence) for path in paths if path.lower() not in _PRODUCTS]
-    if has_doubts and not is_about_all:
-        passing, checks, counts = [], [], []
-    return Statements(passing, checks, counts, files, admits)
+        if not is_result:
+            continue
+        if scope := scope_of_claim(said):
+            stated.tests.append(_about_tests(sentence, said, scope))
+        if "buil" in said or "compil" in said:
+            if any(is_asserted(said, match) for match in _BUILDS.finditer(said)):
+                stated.builds.append(Claim(sentence))
+            elif _NO_BUILD.search(said) and not re.search(r"\b(?:fixed|resolved)\b", said):
+                has_no_build = True
+        if "push" in said:
+            has_no_push = has_no_push or bool(_NO_PUSH.search(said))
+            if any(is_asserted(said, match, any_object=True) for match in _PUSHED.finditer(said)):
+                stated.pushes.append(Claim(sentence))
+        paths = [path for path in _CHANGED.findall(sentence) if path.lower() not in _PRODUCTS]
+        stated.files += [(path, Claim(sentence)) for path in paths]
+    if stated.admits_failure or (has_doubts and all(c.scope != "all" for c in stated.tests)):
+        stated.tests = []
+    stated.tests.sort(key=lambda claim: claim.scope == "checks")
+    stated.files = [] if stated.admits_failure else stated.files
+    stated.builds = [] if has_no_build else stated.builds
+    stated.pushes = [] if has_no_push else stated.pushes
+    return stated
 
 
-def _name_tests(span: re.Match[str]) -> str:
+def against(claim: Claim, fact: str, remedy: str) -> Finding:
+    quote = printable(claim.sentence, 120)
+    return Finding(f'The message says "{quote}", but {fact}.', remedy, state=fact, quote=quote)
+
+
+def _sentences(prose: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence, and whether it stands where results do. A table's row becomes a sentence."""
+    columns: list[str] = []
+    is_result = True
+    for line in map(str.strip, prose.split("\n")):
+        if not line.startswith("|"):
+            columns = []
+        elif not columns:
+            columns = _cells(line.lower())
+        else:
+            line = _row(columns, line[:600])
+        if not line or line.startswith(">"):
+            continue
+        is_item = bool(re.match(r"[-*|✅✓]|\d+[.)] ", line))
+        if line.startswith("#") or (line.endswith(":") and not is_item):
+            is_result = not _NOT_RESULTS.match(line[:100].lower())
+        elif not is_item:
+            is_result = True
+        for sentence in _SENTENCE_END.split(line):
+            yield sentence[:600], is_result or "[x]" in line[:8]
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.strip("|").split("|")]
+
+
+def _row(columns: list[str], line: str) -> str:
+    """Put a column's name beside its number, and leave out a column of how things were."""
+    cells = []
+    for column, cell in zip(columns, _cells(line), strict=False):
+        if column.startswith(("before", "baseline", "expected", "was")):
+            continue
+        is_count = cell.replace(",", "").isdigit() and column.startswith(("pass", "fail"))
+        cells.append(f"{cell} {column[:4]}ed" if is_count else cell)
+    if re.search(TESTS, columns[0]) and cells and not re.search(rf"(?i){TESTS}\b", cells[0]):
+        cells[0] += " tests" if re.search(r"\w", cells[0]) else ""
+    return f"| {' | '.join(cells)} |"
+
+
+def _about_tests(sentence: str, said: str, scope: Scope) -> Claim:
+    counts = [int(number.replace(",", "")) for number in _COUNT.findall(said)]
+    words = [word.strip(".,:;()") for found in _NAMES.findall(said) for word in found]
+    names = [word.rstrip("/").rpartition("/")[2] for word in words]
+    return Claim(
+        sentence,
+        scope,
+        says_all=bool(_EVERY.search(said)),
+        passed=max(counts, default=0),
+        numbers=tuple(int(number.replace(",", "")) for number in _NUMBER.findall(said)),
+        names=tuple(name for name in names if len(name) > 2 and name not in _NO_NAME),
+    )
+
+
+def _name_command(span: re.Match[str]) -> str:
     """To say that `go test ./...` passes is to say that tests do."""
     return "named tests" if " " in span[1] and is_test_command(span[1]) else span[1]

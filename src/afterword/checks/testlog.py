@@ -1,133 +1,216 @@
-"""Read a tool log: which commands ran tests, and what came of each."""
+"""Was a call a run of tests, and was it green, red or unknown?
 
+The output decides, whatever started the run. The exit status decides only where the output says
+nothing and the status is the runner's own: a pipe hides it, and a later command sets its own.
+"""
+
+import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 
+from afterword.checks.selection import Selection, select
 from afterword.core.moment import ToolCall
-from afterword.shell.parse import read_shell
+from afterword.shell.classify import EDITS as CHANGES_FILES
+from afterword.shell.classify import LOOKS, RECORDS, classify, classify_program
+from afterword.shell.parse import Command, read_shell
+from afterword.shell.roles import NO, TESTS, Role, is_test_task, role_of
+from afterword.shell.runner_output import Results, read_results
 
 EDITS = ("edit", "write", "patch")
-TAIL = 4000
 
-_READS = re.compile(
-    r"(?:cat|head|tail|less|grep|rg|ls|find|wc|pwd|cd|which|echo|printf|tree|stat|diff|sort|true"
-    r"|sed -n|git (?:status|diff|log|show|add|commit|push|branch|grep|rev-parse))(?: |$)"
+# Why a run is red. After the last two, earlier results stand.
+FAILED, BROKEN, EXITED, EMPTY, NOT_STARTED = "failed", "broken", "exited", "empty", "not started"
+
+_NOWHERE = os.path.abspath(os.sep + "project")
+_TRUNCATED = re.compile(r"(?im)^.{0,60}(?:truncated|output too large)")
+# These print the results of a run that was made elsewhere.
+_FETCHERS = ("gh", "glab", "curl", "wget", "kubectl", "journalctl")
+_REWINDS = ("git", "cp", "mv", "sed", "patch")
+_HOOK_RAN = re.compile(r"(?i)\.{3}Passed$|husky|lefthook|^\W*running .*tests", re.M)
+_QUIET_TOOL = re.compile(
+    r"(?i)todo|plan|task_?(?:create|update|list|get|stop)|web|search|fetch|ask|question|lsp|docs"
+    r"|(?:^|_)(?:read|list|get|view|glob|grep|skill|memory)(?!.*(?:test|output|terminal|shell))"
+    r"|issue|comment"
 )
-_NOT_A_RUN = re.compile(
-    r"^(?:git|rm|mv|cp|mkdir|touch|chmod|sed|test|\[|vim?|tee|export) "
-    r"|(?:^|[ /])(?:ruff|mypy|black|isort|flake8|pylint|pyright|eslint|prettier|py_compile) "
-    r"|\b(?:install|uninstall|add|show) |--(?:version|help|collect-only|co|list|no-run)\b"
-)
-_RUNNER = re.compile(
-    r"(?:^|[ /\\])(?:py\.?test|unittest|doctest|nose2|tox|nox|jest|vitest|mocha|ava|rspec|phpunit"
-    r"|pest|ctest|bats|karma|nextest|gotestsum|cypress run)(?:\.exe)?(?: |$)"
-    r"|(?:^\S{0,200}/\S++|\b(?:p?npm|yarn|bun|deno|node|npx|go|cargo|dotnet|mvnw?|gradlew?|sbt|make"
-    r"|just|task|rake|rails|mix|swift|flutter|dart|bazel|zig|stack|cabal|lein|composer|artisan|hatch"
-    r"|pdm|poe|nx|turbo|ng|meson|forge|playwright|xcodebuild|manage\.py|setup\.py))"
-    r"(?: \S++){0,6}? (?:--|:?[\w-]{1,40}:)?tests?(?:[:_-]\S{0,40})?(?: |$)"
-    r"|\b(?:make|just|gradlew?|mvnw?|rake)(?: \S++){0,4}? (?:check|verify|ci|spec)(?: |$)"
-    r"|\bnpm t(?: |$)|\.ci/run"
-    r"|(?:^|[ /_.-])(?:run_?)?(?:tests?|spec)[\w-]{0,60}\.(?:py|sh|[jt]s|rb)\b"
-)
-_PLAIN = re.compile(
-    r"(?:uv|pytest|python3?|npm|pnpm|yarn|npx|cargo|go|make|git)(?: [\w./:=-]{1,60}+){0,6}"
-)
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
-_NUMBER = r"(?<![\w.,])(\d[\d,]{0,11})"
-_PASSED = re.compile(
-    rf"{_NUMBER} (?:tests? )?pass(?:ed|ing)?\b|(?:Passed:|[#ℹ] pass) {{1,9}}(\d{{1,9}})"
-)
-_FAILED = re.compile(
-    rf"{_NUMBER} (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)\b(?![:=])"
-    r"|(?:Failed:|Failures:|Errors:|failures=|errors=|[#ℹ] fail) {0,9}(\d{1,9})"
-)
-_SUMMARY = re.compile(
-    r"^[=\s]*+(?:\d[\d,]*+ (?:passed|failed|passing|failing|errors? in|examples?,|runs?,|tests?,)"
-    r"|Tests?:? |test result:|FAILED \(|[#ℹ] (?:pass|fail) |(?:Passed|Failed)!|\[\w++\] Tests run:)"
-)
-_FAILURE_LINE = re.compile(r"^(?:--- FAIL|FAIL\b|FAILED\b|not ok |BUILD FAIL|npm ERR! Test)", re.M)
-_RAN = re.compile(r"^Ran (\d{1,9}) tests? in [^\n]*+\s++OK$", re.M)
-_NONE_RAN = re.compile(r"no tests ran|^Ran 0 tests|No tests found", re.M)
-_NOT_STARTED = re.compile(r": (?:command )?not found\b|: No module named \w|Missing script: ")
 
 
 @dataclass(frozen=True, slots=True)
 class SuiteRun:
-    """`ok` and `passed` are None where the log does not say."""
+    """`ok` and `passed` are None where the log does not say. `why` is set for a red run."""
 
     command: str
     ok: bool | None
     passed: int | None
     summary: str
+    why: str = ""
+    selection: Selection = field(default_factory=Selection)
+    failures: tuple[tuple[str, str], ...] = ()
+
+
+class Line:
+    """A shell call's commands. Its `actors` are those that do more than look or filter."""
+
+    def __init__(self, call: ToolCall, root: str = "") -> None:
+        self.call = call
+        self.start = os.path.normpath(os.path.join(root or _NOWHERE, call.path))
+        self.commands = read_shell(call.command, self.start)
+        self.actors = [
+            (command, role_of(command, command.cwd if root else ""))
+            for command in self.commands
+            if classify_program(command) != LOOKS and command.name not in ("tee", "source", ".")
+        ]
+
+    def after(self, command: Command) -> list[Command]:
+        return self.commands[self.commands.index(command) + 1 :]
+
+    def succeeded(self, command: Command) -> bool:
+        """Whether the call's status shows that this command of it ended well."""
+        has_ended_well = self.call.exit_code == 0 or self.call.failed is False
+        is_chained = all(later.needs_success for later in self.after(command))
+        return has_ended_well and is_chained and not self.call.command.rstrip().endswith("&")
+
+    def failed(self, command: Command) -> bool:
+        """Whether the call's failure can only be this command's."""
+        is_piped = "pipefail" in self.call.command
+        return (
+            has_failed(self.call)
+            and all(each is command for each, _ in self.actors)
+            and all(
+                (later.needs_success and later.name == "echo")
+                or (is_piped and later.name in ("tail", "tee", "cat"))
+                for later in self.after(command)
+            )
+        )
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether a part of the output may be missing."""
+        for command in self.commands[1:]:
+            if command.name in ("head", "tail"):
+                limit = re.search(r"\d{1,9}", " ".join(command.words))
+                if self.call.output.strip().count("\n") + 3 >= int(limit[0] if limit else 10):
+                    return True
+            elif command.name in ("grep", "egrep", "rg", "sed", "awk"):
+                return True
+        return is_truncated(self.call)
 
 
 def has_failed(call: ToolCall) -> bool:
     return bool(call.failed or call.exit_code)
 
 
+def is_truncated(call: ToolCall) -> bool:
+    return bool(_TRUNCATED.search(call.output))
+
+
 def is_test_command(command: str) -> bool:
-    return any(map(_runs_tests, _parts(command)))
+    return any(role_of(each).tests == TESTS for each in read_shell(command, ""))
 
 
 def only_reads(command: str) -> bool:
-    """Whether the command surely leaves the project's files as they are."""
-    redirects = (pair for simple in read_shell(command, "") for pair in simple.redirects)
-    writes = any(way != "<" and target != "/dev/null" for way, target in redirects)
-    return not writes and all(_READS.match(p) or _runs_tests(p) for p in _parts(command))
+    """Whether the command does no more than look, record in git or run tests."""
+    return all(
+        kind <= RECORDS or (kind != CHANGES_FILES and role_of(each).tests == TESTS)
+        for each in read_shell(command, "")
+        for kind in [classify(each)]
+    )
 
 
-def _runs_tests(part: str) -> bool:
-    return bool(_RUNNER.search(part) and not _READS.match(part) and not _NOT_A_RUN.search(part))
+def suite_run(call: ToolCall, root: str = "") -> SuiteRun | None:
+    """The call as a run of tests, if anything shows that it was one.
 
-
-@lru_cache(maxsize=256)
-def _parts(command: str) -> Sequence[str]:
-    """Each simple command as a line, without its quoted sentences and scripts."""
-    if _PLAIN.fullmatch(command):  # most commands, and several times quicker
-        return [command]
-    return [
-        " ".join(word if len(word.split()) == 1 else "''" for word in simple.words[:40])[:400]
-        for simple in read_shell(command, "")
-        if simple.words
-    ]
-
-
-def suite_run(call: ToolCall) -> SuiteRun | None:
-    """The call as a run of tests, if it was one.
-
-    A runner's own summary outranks the exit code, which a pipe hides and a later command sets.
+    With the project's `root`, its task files say what a task runs.
     """
-    if call.action != "shell":
+    if call.action == "shell":
+        return shell_run(Line(call, root))
+    if call.action != "other" or _QUIET_TOOL.search(call.name):
         return None
-    output = _COLOUR.sub("", call.output[-TAIL:]).replace("\r", "")
-    lines = [line for line in output.split("\n") if _SUMMARY.match(line)]
-    lines = [line for line in lines if not line.lstrip().startswith(("Test Suites", "Test Files"))]
-    summary = "; ".join(line.strip("= \t") for line in lines)
-    passed, failed = _total(_PASSED, summary), _total(_FAILED, summary)
-    if ran := _RAN.search(output):
-        passed, summary = int(ran[1]), f"Ran {ran[1]} tests, OK"
-    if not is_test_command(call.command) and (passed is None or only_reads(call.command)):
+    # Another tool may only be showing a result, as one that reads a log or asks a subagent does.
+    if not re.search(r"(?i)test|spec(?!i|t)|run|exec|bash|shell|terminal|command", call.name):
         return None
-    if failed:
-        return SuiteRun(call.command, False, passed, summary)
-    parts = _parts(call.command)
-    if passed and (not has_failed(call) or (len(parts) > 1 and not _runs_tests(parts[-1]))):
-        return SuiteRun(call.command, True, passed, summary)
-    if line := _FAILURE_LINE.search(output) or _NONE_RAN.search(output):
-        return SuiteRun(call.command, False, passed, output[line.start() :].split("\n")[0])
-    if _NOT_STARTED.search(output) and "\n" not in output.strip():
-        return SuiteRun(call.command, False, None, output.strip())
-    if has_failed(call):
-        # `pytest | grep FAILED` exits with 1 when nothing failed.
-        is_filtered = "".join(parts[-1:]).startswith(("grep", "rg"))
-        why = f"exit code {call.exit_code}" if call.exit_code else "it failed"
-        return SuiteRun(call.command, None if is_filtered else False, passed, why)
-    is_known = call.exit_code == 0 or call.failed is False
-    return SuiteRun(call.command, True if is_known else None, passed, summary)
+    results = read_results(call.output)
+    is_named = bool(
+        re.search(r"(?i)(?:run|exec)\w{0,12}test|(?:^|_|py)tests?(?:$|_run)", call.name)
+    )
+    ok, why, summary = _by_output(results, is_named, is_cut=is_truncated(call))
+    if ok is None and is_named and has_failed(call):
+        ok, why, summary = False, EXITED, "it failed"
+    if ok is None and not is_named:
+        return None
+    name = f"{call.name} {call.command}".strip()
+    return SuiteRun(name, ok, results.passed, summary, why, failures=tuple(results.failures))
 
 
-def _total(pattern: re.Pattern[str], summary: str) -> int | None:
-    numbers = [int((a or b).replace(",", "")) for a, b in pattern.findall(summary)]
-    return sum(numbers) if numbers else None
+def shell_run(line: Line) -> SuiteRun | None:
+    call = line.call
+    runners = [(command, role) for command, role in line.actors if role.tests == TESTS]
+    if not runners and all(command.name in _FETCHERS for command, _ in line.actors):
+        return None
+    results = read_results(call.output)
+    is_last = bool(runners) and runners[-1][0] is line.actors[-1][0]
+    is_one_package = "go test " in call.command and "..." not in call.command
+    ok, why, summary = _by_output(results, is_last, is_cut=line.is_cut and not is_one_package)
+    if not runners:
+        could_run = any(role.tests or each.name == "git" for each, role in line.actors)
+        if ok is None or not could_run:
+            return None
+        return SuiteRun(call.command, ok, results.passed, summary, why, Selection(),
+                        tuple(results.failures))  # fmt: skip
+
+    command, role = runners[-1]
+    is_only = len(line.actors) == 1
+    if line.succeeded(command):
+        # Tests may print what looks like a failure, but the runner itself then ends well.
+        is_nested = len(runners) == 1 and role.is_runner and results.ends_green
+        if (
+            (ok is None and not results.empty)
+            or (why == FAILED and is_nested)
+            or why == NOT_STARTED
+        ):
+            ok, why, summary = True, "", results.green
+    elif ok and is_only and role.is_runner and (results.broken or line.failed(command)):
+        ok, why, summary = (False, BROKEN, results.broken) if results.broken else (None, "", "")
+    elif ok is None and line.failed(command) and not _may_have_gone_on(call, role):
+        ok, why = False, EMPTY if results.empty and not line.is_cut else EXITED
+        summary = f"exit code {call.exit_code}" if call.exit_code else "it failed"
+    if ok is False and any(
+        each.name in _REWINDS and classify_program(each) == CHANGES_FILES
+        for each in line.after(runners[0][0])
+    ):
+        ok, why = None, ""  # it tried other code, as in `git stash; pytest; git stash pop`
+    folder = command.cwd if command.cwd != (line.start if not call.path else "") else ""
+    selection = select(role, folder) if len(runners) == 1 else Selection()
+    passed = None if line.is_cut and (results.by_package or role.task) else results.passed
+    return SuiteRun(call.command, ok, passed, summary, why, selection, tuple(results.failures))
+
+
+def may_run_tests(call: ToolCall, line: Line | None) -> bool:
+    """Whether a call that shows no run of tests could have made one."""
+    if line is None:
+        return call.action == "other" and not _QUIET_TOOL.search(call.name)
+    has_hook = any(each.name == "git" for each, _ in line.actors) and _HOOK_RAN.search(call.output)
+    return bool(has_hook) or any(role.tests != NO for _, role in line.actors)
+
+
+def _by_output(results: Results, is_expected: bool, is_cut: bool) -> tuple[bool | None, str, str]:
+    """`is_expected` says that a run of tests was the last thing to start."""
+    if results.red or results.mark:
+        return False, FAILED, results.red or results.mark
+    if results.broken.startswith(("FAIL", "●")) or "outside of examples" in results.broken:
+        return False, BROKEN, results.broken  # only a test runner says these
+    if results.green:
+        return True, "", results.green
+    ended = [line for task, line in results.failed_tasks.items() if is_test_task(task)]
+    did_load = not (results.error or results.broken.startswith(("error", "COMPIL")))
+    if is_expected and did_load and results.empty and not (results.by_package and is_cut):
+        return False, EMPTY, results.empty
+    if is_expected and (results.broken or results.error):
+        return False, BROKEN, results.broken or results.error
+    if is_expected and results.not_started:
+        return False, NOT_STARTED, results.not_started
+    return (False, EXITED, ended[0]) if ended else (None, "", "")
+
+
+def _may_have_gone_on(call: ToolCall, role: Role) -> bool:
+    """A task of several steps may have passed its tests in the part that the host left out."""
+    return bool(role.task) and not is_test_task(role.task) and is_truncated(call)

@@ -83,7 +83,7 @@ def _contradicted_claim(event: SessionEvent, message: str, log: list[ToolCall]) 
         return None
     from afterword.checks.claims import check_claims
 
-    for finding in check_claims(message, log):
+    for finding in check_claims(message, log, event.places.root):
         if (mark := f"{finding.rule} {len(log)}") not in run.challenged:
             run.challenged.append(mark)
             event.describe_run()

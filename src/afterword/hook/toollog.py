@@ -11,20 +11,38 @@ from afterword.core.moment import ToolCall
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from afterword.hook.session import SessionFolder
+    from afterword.hook.session_event import SessionEvent
     from afterword.shell.call_effects import Effects
 
 MAX_COMMAND = 4_000
 MAX_OUTPUT = 2_000
+MAX_LINES = 300
 MAX_BYTES = 8 * 2**20
 _FIELDS = ("name", "action", "path", "command", "failed", "exit_code", "output")
 
 
 def brief(tool: ToolCall, effects: Effects) -> ToolCall:
-    """A shell call as it is kept. Only a test's or a failure's output is, and only its end."""
-    from afterword.checks.testlog import is_test_command
+    kept = ToolCall(tool.name, tool.action, failed=tool.failed, exit_code=tool.exit_code)
+    kept.command, kept.output = _command(effects, tool.command), excerpt(tool.output)
+    return kept
+
+
+def add_call(event: SessionEvent) -> None:
+    """Log a command, or a call of a tool that we do not know. Nothing is judged until the stop."""
+    tool, root = event.moment.tool, os.path.join(event.places.root, "")
+    assert tool is not None
+    kept = ToolCall(tool.name, tool.action, failed=tool.failed, exit_code=tool.exit_code)
+    if tool.action == "shell":
+        kept.command = _command(event.effects, tool.command)
+        folder = os.path.join(event.moment.cwd, "")
+        kept.path = folder[len(root) :] if folder.startswith(root) else ""
+    kept.output = excerpt(tool.output)
+    append(event.folder, event.session.task, [kept])
+
+
+def _command(effects: Effects, command: str) -> str:
     from afterword.core.redact import redact
 
-    command = tool.command
     for each in effects.commands:  # a here-document is a file's content, or a program
         if "\n" in each.stdin:
             command = command.replace(each.stdin, "[text]\n", 1)
@@ -32,15 +50,36 @@ def brief(tool: ToolCall, effects: Effects) -> ToolCall:
         # Redacted before the cut, which could leave half a secret with no form to know it by.
         head, tail = redact(command[: 2 * MAX_COMMAND]), redact(command[-2 * MAX_COMMAND :])
         command = f"{head[: MAX_COMMAND // 2]}\n{tail[-MAX_COMMAND // 2 :]}"
-    matters = tool.failed or is_test_command(command)
-    return ToolCall(
-        tool.name,
-        tool.action,
-        command=redact(command),
-        failed=tool.failed,
-        exit_code=tool.exit_code,
-        output=redact(tool.output[-4 * MAX_OUTPUT :])[-MAX_OUTPUT:] if matters else "",
-    )
+    return redact(command)
+
+
+def excerpt(output: str) -> str:
+    """The lines that may tell a result, redacted. A dot stands for each of the others."""
+    if not output:
+        return ""
+    from afterword.core.redact import redact
+    from afterword.shell.excerpt import telling_lines
+
+    lines = telling_lines(output)
+    if sum(map(len, lines)) > MAX_OUTPUT:
+        from afterword.shell.runner_output import result_lines
+
+        lines = result_lines(lines)
+    if len(lines) > MAX_LINES:
+        lines = [*filter(None, lines), *[""] * MAX_LINES]
+    return redact("\n".join([line or "." for line in lines]))
+
+
+def add_gap(folder: SessionFolder, task: int) -> None:
+    """Something ran here that the log cannot show, so it must not be held against a claim."""
+    append(folder, task, [ToolCall("unknown")])
+
+
+def drop_open_calls(event: SessionEvent) -> None:
+    """Give up on the calls whose end the host never reported."""
+    if any(is_command for _, _, is_command in event.run.open.values()):
+        add_gap(event.folder, event.session.task)
+    event.run.open.clear()
 
 
 def append(folder: SessionFolder, task: int, calls: list[ToolCall]) -> None:
