@@ -74,9 +74,8 @@ def test_wrong_usage_is_silence_and_not_a_refusal(flags, due):
     assert hook(due, *flags).stdout == b""
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_payload_piped_by_a_windows_shell_is_read(encoding, due):
-    assert "conflict_markers" in respond(["--host=claude"], json.dumps(due).encode(encoding))
+def test_a_payload_with_a_byte_order_mark_is_read(due):
+    assert "conflict_markers" in respond(["--host=claude"], json.dumps(due).encode("utf-8-sig"))
 
 
 JUNK = st.sampled_from([None, 7, True, "", "x\ud800\0", [], [None], {}, {"command": ["a", 1]}])
@@ -102,12 +101,13 @@ def test_input_that_never_ends_is_given_up(due):
 
 
 @pytest.mark.parametrize("git", ["", "#!/bin/sh\nexec /bin/sleep 100\n"], ids=["missing", "hung"])
-def test_a_git_that_is_missing_or_hangs_ends_in_silence(git, due, tmp_path):
+def test_a_missing_git_ends_in_silence_and_one_that_hangs_is_named(git, due, tmp_path):
     if git:
         (tmp_path / "git").write_text(git)
         (tmp_path / "git").chmod(0o755)
     payload = {**due, "tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}
-    assert hook(payload, PATH=str(tmp_path)).stdout == b""
+    answer = hook(payload, PATH=str(tmp_path)).stdout
+    assert b"[no_safety_copy]" in answer if git else answer == b""
 
 
 def own_sign(repo, cli, body):
@@ -148,7 +148,7 @@ def test_an_upgrade_is_not_hidden_by_compiled_files(due, tmp_path):
         )
 
     assert b"additionalContext" in answer("compiles") and b"additionalContext" in answer("loads")
-    source = copy / "hook" / "hosts" / "base.py"
+    source = copy / "hosts" / "host.py"
     source.write_text(source.read_text().replace("additionalContext", "upgraded"))
     assert b"upgraded" in answer("notices")
 
@@ -194,8 +194,8 @@ def test_the_quiet_path_imports_only_what_is_listed_and_starts_no_process(repo, 
     loaded_by_os = {"os.path", "abc", "_abc"}
     assert modules - ours - loaded_by_os <= QUIET_MODULES
     assert {name.split(".")[1] for name in ours if "." in name} == set(QUIET_PACKAGES)
-    assert len(ours) <= 60
-    assert "subprocess.Popen" not in events
+    assert len(ours) <= 72
+    assert not {"subprocess.Popen", "os.posix_spawn"} & events
 
 
 def test_a_whole_session_opens_no_socket(due, repo):

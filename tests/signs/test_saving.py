@@ -54,8 +54,9 @@ def test_near_the_deadline_the_sign_still_speaks(repo, work, monkeypatch):
 def test_an_acknowledged_loss_is_still_copied(agent, work, cli, copies):
     said = agent.announce("git clean -f")
     cli(*said.ack(SIGN))
-    next(copies.iterdir()).rename(copies.parent / "away")
-    assert Watcher(agent.cwd, "s2").run("git clean -f") == {}
+    (copies / said.restore(SIGN)[-1]).rename(copies.parent / "away")
+    assert Watcher(agent.cwd, "s2").announce("git clean -f") == {}
+    work.unlink()
     cli(*said.restore(SIGN))
     assert work.read_text() == "mine\n"
 
@@ -65,7 +66,7 @@ def test_copies_expire(agent, work, cli, copies, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: later)
     assert cli(*said.restore(SIGN), "--json").json["code"] == "no_such_copy"
     agent.read("README.md")
-    assert list(copies.iterdir()) == []
+    assert [path for path in copies.rglob("*") if path.is_file()] == []
 
 
 def test_restoring_saves_what_it_replaces(repo, agent, work, cli):
@@ -107,6 +108,6 @@ def test_a_folder_in_the_way_is_reported_and_kept(repo, agent, work, cli):
 )
 def test_a_damaged_or_newer_copy_is_refused(agent, work, cli, copies, name, content, code):
     said = agent.run("git clean -f")
-    (next(copies.iterdir()) / name).write_text(content)
+    (copies / said.restore(SIGN)[-1] / name).write_text(content)
     assert cli(*said.restore(SIGN), "--json").json["code"] == code
     assert not work.exists()

@@ -28,7 +28,7 @@ WRITES = [
 
 
 def test_each_sign_cites_its_report_and_is_listed_under_its_own_occasions():
-    assert len(BUILT_IN) == 20
+    assert len(BUILT_IN) == 21
     for name, occasions in BUILT_IN.items():
         sign = built_in(name)
         assert (sign.id, sign.on) == (name, occasions)
@@ -143,7 +143,7 @@ def test_the_peers_state_folder_is_used(repo, agent, monkeypatch, tmp_path):
 
 def test_two_signs_at_most_a_way_back_first_and_the_held_one_next_time(repo, agent):
     repo.write("a.py", GENERATED + CONFLICT)
-    assert list(agent.write("a.py", "x\n")) == ["overwrites_unsaved", "conflict_markers"]
+    assert list(agent.announce("echo x > a.py")) == ["overwrites_unsaved", "conflict_markers"]
     assert "On an earlier call: a.py is marked" in agent.read("README.md")["generated_file"]
     assert agent.read("README.md") == {}
 

@@ -72,7 +72,7 @@ class Watcher:
     def run(self, command, pretend=None):
         """Run a command; or with `pretend=(status, output)`, only report that it ran."""
         tool = ToolCall("Bash", "shell", command=command)
-        before = self.signs("before_tool", tool)
+        before = self.signs("before_tool", tool, reports_back=True)
         if pretend is None:
             done = subprocess.run(["bash", "-c", command], cwd=self.cwd, capture_output=True)
             pretend = done.returncode, (done.stdout + done.stderr).decode(errors="replace")
@@ -80,7 +80,7 @@ class Watcher:
         return Signs({**before, **self.signs("after_tool", tool)})
 
     def _around(self, tool, data):
-        before = self.signs("before_tool", tool)
+        before = self.signs("before_tool", tool, reports_back=True)
         with open(os.path.join(self.cwd, tool.path), "wb") as file:
             file.write(data)
         return Signs({**before, **self.signs("after_tool", tool)})

@@ -8,7 +8,7 @@ from afterword.core.errors import AfterwordError
 from afterword.core.text import count, printable
 from afterword.guidance.reply import Issue, Reply
 
-RESTORE = Hint("Run `afterword signs restore {id}` to bring the newest copy back.")
+RESTORE = Hint("Run `afterword signs restore {id}` to bring the first of these back.")
 
 
 @click.group("signs")
@@ -94,7 +94,7 @@ def ack(words: tuple[str, ...], clear: bool) -> Reply:
 @all_option
 @replies
 def restore(copy_id: str | None, folder: str | None, everything: bool) -> Reply:
-    """Bring back a safety copy, byte for byte. With no ID, list the copies."""
+    """Bring back a safety copy, byte for byte. With no ID, list what went, and when."""
     from afterword.setup import copies
 
     if copy_id is None:
@@ -102,10 +102,11 @@ def restore(copy_id: str | None, folder: str | None, everything: bool) -> Reply:
     done = copies.restore(copy_id, folder)
     lines = [printable(path, 300) for path in done.files[: None if everything else LIST_BOUND]]
     lines += [f"branch {printable(name)}" for name in done.branches]
+    lines += [f"stash {stash[:12]}, in `git stash list`" for stash in done.stashes]
     if done.undo:
         lines.append(f"What these replaced is saved: `afterword signs restore {done.undo}`")
     totals = [(done.files, "file", ""), (done.staged, "staged version", "")]
-    totals.append((done.branches, "branch", "branches"))
+    totals += [(done.branches, "branch", "branches"), (done.stashes, "stash", "stashes")]
     told = ", ".join(count(len(names), *nouns) for names, *nouns in totals if names)
     return Reply(
         data=done,
@@ -123,9 +124,12 @@ def _list_copies(everything: bool) -> Reply:
 
     found, problems = copies.saved_copies(everywhere=everything)
     shown = found if everything else found[:LIST_BOUND]
-    rows = [(c.id, c.at, c.sign, printable(", ".join(c.holds[:20]), 50)) for c in shown]
+    rows = [
+        (c.id, c.at, c.sign, printable(c.during, 36) or "-", printable(", ".join(c.holds[:20]), 50))
+        for c in shown
+    ]
     more = f"\n{len(found) - len(shown):,} more; --all lists them." * (len(found) > len(shown))
-    table = layout.table(("id", "saved", "by", "holds"), rows) + more
+    table = layout.table(("id", "went", "sign", "during", "holds"), rows) + more
     return Reply(
         data=shown,
         text=table if rows else "No safety copies.",

@@ -37,26 +37,21 @@ def git_bytes(
     env: Mapping[str, str] | None = None,
 ) -> bytes:
     """Git's output. Raises AfterwordError (`git_missing`, `git_timeout` or `git_failed`)."""
-    import subprocess
+    from afterword.core.spawn import run
 
     try:
-        done = subprocess.run(
-            git_command("-C", os.fspath(folder), *args),
-            input=stdin,
-            capture_output=True,
-            timeout=timeout,
-            env=git_environment(env),
-        )
-    except subprocess.TimeoutExpired:
+        words = git_command("-C", os.fspath(folder), *args)
+        status, output, errors = run(words, git_environment(env), stdin, timeout)
+    except TimeoutError:
         raise AfterwordError("git_timeout", f"`git {args[0]}` did not finish in time.") from None
     except OSError as error:
         raise AfterwordError(
             "git_missing", f"Cannot run git: {error.strerror}.", "Install git, or put it on PATH."
         ) from error
-    if done.returncode:
-        said = " ".join(done.stderr.decode(errors="replace").split())[:400]
-        raise AfterwordError("git_failed", f"`git {args[0]}` failed: {said or done.returncode}")
-    return done.stdout
+    if status:
+        said = " ".join(errors.decode(errors="replace").split())[:400]
+        raise AfterwordError("git_failed", f"`git {args[0]}` failed: {said or status}")
+    return output
 
 
 def git(

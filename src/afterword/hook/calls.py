@@ -37,7 +37,7 @@ class _Work:
     def checkout(self, root: str) -> Checkout:
         if root not in self.opened:
             state = self.stored["checkouts"].setdefault(root, {})
-            self.opened[root] = Checkout(root, state, self.event.deadline)
+            self.opened[root] = Checkout(root, state, self.event.deadline, self.event.effects)
         return self.opened[root]
 
     def named(self) -> dict[Checkout, list[str]]:

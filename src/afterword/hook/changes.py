@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from afterword.core.clock import Deadline
     from afterword.core.gitfiles.repository import Repository
+    from afterword.shell.call_effects import Effects
 
     Lines = dict[str, int]
     # A file's stat, its blob id (None if absent, empty if not read) and its lines, if known.
@@ -40,8 +41,11 @@ _ABSENT: Seen = ((), None, "")
 class Checkout:
     """One run's view of one checkout. `state` is plain data, which the caller keeps."""
 
-    def __init__(self, root: str, state: dict[str, Any], deadline: Deadline) -> None:
+    def __init__(
+        self, root: str, state: dict[str, Any], deadline: Deadline, effects: Effects
+    ) -> None:
         self.root = root
+        self.effects = effects
         self.state = state
         self.deadline = deadline
         # Every file as we last saw it. Any other was as in `head` at the last sweep.
@@ -84,13 +88,12 @@ class Checkout:
     def sweep(self, *, ours: bool, may_commit: bool = False, since: str | None = None) -> None:
         """See whatever git finds changed. `since` is the commit to start from on a first sweep."""
         repository = find_repository(self.root, self.deadline)
-        if repository is None or self.state.get("timeouts", 0) >= 2:
+        if repository is None:
             return
         try:
             self._sweep(repository, ours, may_commit, since)
-        except AfterwordError as error:
+        except AfterwordError:
             self.state.pop("head", None)  # the next sweep has nothing to compare with
-            self.state["timeouts"] = self.state.get("timeouts", 0) + (error.code == "git_timeout")
 
     def _sweep(
         self, repository: Repository, ours: bool, may_commit: bool, since: str | None
@@ -111,15 +114,15 @@ class Checkout:
         self.state["head"] = head
 
     def _dirty(self, repository: Repository) -> list[str]:
-        flags = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
-        entries = _names(repository.git("status", *flags))
-        tracked = [entry[3:] for entry in entries if not entry.startswith("??")]
-        new = [
-            e[3:] for e in entries if e.startswith("??") and _LITTER.isdisjoint(e[3:].split("/"))
-        ]
+        from afterword.signs.unsaved.status import ask_status
+
+        status = ask_status(repository, self.effects)
+        if status is None:
+            raise AfterwordError("git_failed", "Git did not list the changes.")
+        new = [name for name in status.untracked if _LITTER.isdisjoint(name.split("/"))]
         # So many untracked files are data or a build, and would be too slow to follow.
         self.state["crowded"] = self.state.get("crowded") or len(new) > MAX_FILES
-        return tracked[:MAX_FILES] + ([] if self.state["crowded"] else new)
+        return status.changed[:MAX_FILES] + ([] if self.state["crowded"] else new)
 
     def _see(self, name: str, before: Seen) -> Seen:
         path = os.path.join(self.root, name)

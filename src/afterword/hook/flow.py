@@ -70,6 +70,8 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
     settings = Settings(places, forgiving=True)
     if not settings[ENABLED]:
         return answer
+    if moment.kind in ("start", "prompt"):  # a host that sends these also reports each call's end
+        Memory(session).session.claim("reports back")
     if call and moment.kind == "before_tool":
         Memory(session).session.put((call, moment.cwd), "folder", moment.agent)
     folder = SessionFolder(places, host.name, session)
@@ -91,7 +93,9 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
 
     effects = read_call(moment.tool, moment.cwd)
     recorded = session if is_recorded else ""
-    signs, sightings = _signs(host, moment, effects, settings, folder, deadline, answer, recorded)
+    signs, sightings = _signs(
+        host, moment, effects, settings, folder, deadline, answer, recorded, bool(delivery.scope)
+    )
     if not is_recorded:
         SessionFolder(places, host.name, "").touch()
         if moment.kind == "start":
@@ -140,6 +144,7 @@ def _signs(
     deadline: Deadline,
     answer: Answer,
     recorded_session: str,
+    is_wired: bool,
 ) -> tuple[list[Finding], list[Sighting]]:
     if moment.tool is None:
         return [], []
@@ -169,6 +174,7 @@ def _signs(
         withhold=withhold if recorded_session else None,
         deliver=host.reaches_model(moment),
         can_ask=can_ask,
+        reports_back=is_wired,
     )
     answer.context += [line(finding) for finding in said.guidance.reminders]
     answer.ask = said.ask

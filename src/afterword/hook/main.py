@@ -45,10 +45,7 @@ def respond(arguments: Sequence[str], payload: bytes, deadline: Deadline | None 
     if host is None or len(payload) > MAX_PAYLOAD:
         return ""
     try:
-        if payload.startswith((b"\xff\xfe", b"\xfe\xff")):  # as Windows PowerShell can pipe it
-            fields = quickjson.loads(payload.decode("utf-16"))
-        else:
-            fields = quickjson.loads(payload.decode("utf-8", "replace").removeprefix("\ufeff"))
+        fields = quickjson.loads(payload.decode("utf-8", "replace").removeprefix("\ufeff"))
     except ValueError:
         return ""
     moment = host.read(fields, flags.get("event", "")) if isinstance(fields, dict) else None

@@ -86,8 +86,15 @@ class Bench:
         return "conflict_markers" in self.hook(self.call("Read", file_path="a.txt"), **env)
 
     def discard(self, prelude: str = "", **env: str) -> str:
+        """What the hook says around a call that discards an edit."""
+        self.hook(
+            json.dumps({**json.loads(self.call("")), "hook_event_name": "SessionStart"}).encode()
+        )
         (self.repo / "b.txt").write_bytes(b"unsaved\r\n\xff")
-        return self.hook(self.call("Bash", command="git reset --hard"), prelude, **env)
+        call = self.call("Bash", command="git reset --hard")
+        before = self.hook(call, prelude, **env)
+        (self.repo / "b.txt").write_text("committed\n")
+        return before + self.hook(call.replace(b"PreToolUse", b"PostToolUse"), prelude, **env)
 
 
 def _expect(holds: object, otherwise: str) -> None:
@@ -114,11 +121,12 @@ def _missing_git(bench: Bench) -> None:
 
 
 def _hung_git(bench: Bench) -> None:
-    """A git that hangs ends in silence, within 3 seconds."""
+    """A git that hangs is given up within 3 seconds, with word that no copy was made."""
     (bench.home / "git").write_text(f"#!{sys.executable}\nimport time\ntime.sleep(20)\n")
     (bench.home / "git").chmod(0o700)
     start = time.monotonic()
-    _expect(not bench.discard(PATH=str(bench.home)), "it answered")
+    answer = bench.hook(bench.call("Bash", command="make"), PATH=str(bench.home))
+    _expect("no_safety_copy" in answer, "it did not say so")
     took = time.monotonic() - start
     _expect(took < SECONDS + GRACE_SECONDS, f"it took {took:.1f} s")
 
@@ -155,7 +163,6 @@ def _way_back(bench: Bench) -> None:
     """Discarded work comes back byte for byte."""
     copy_id = bench.discard().partition("afterword signs restore ")[2].partition("`")[0]
     _expect(copy_id, "the sign named no way back")
-    bench.git("reset", "-q", "--hard")
     bench.run([sys.executable, "-c", _COMMAND, "signs", "restore", copy_id], b"")
     _expect((bench.repo / "b.txt").read_bytes() == b"unsaved\r\n\xff", "the bytes differ")
 

@@ -19,6 +19,7 @@ from afterword.signs.catalog import BUILT_IN, OPT_IN, Catalog, built_in
 from afterword.signs.evaluate import Reading, find_targets, survey
 from afterword.signs.memory import Memory, is_token, memory_folder, token
 from afterword.signs.target import Call, find_target, is_ignored
+from afterword.signs.unsaved.status import slow_answers
 from afterword.signs.watch import line
 
 PATIENCE_SECONDS = 30.0
@@ -30,6 +31,7 @@ _OCCASIONS = {
     "written": "a finished write",
     "command": "a shell command",
     "failure": "a failed command",
+    "uncopied": "a call before which not all unsaved work could be copied",
 }
 
 
@@ -144,6 +146,7 @@ def git_facts(path: str) -> list[tuple[str, str]]:
     repo = find_repository(path)
     if repo is None:
         return [("repository", "none")]
+    slow, _ = slow_answers(os.path.realpath(repo.root))
     branch, fetched = repo.branch(), repo.fetched_at()
     facts = [("repository", repo.root), ("branch", branch or "detached HEAD")]
     upstream = repo.upstream(branch) if branch else None
@@ -156,6 +159,9 @@ def git_facts(path: str) -> list[tuple[str, str]]:
         name = ref.removeprefix("refs/remotes/")
         facts.append((f"against {name}", f"{count(behind, 'commit')} behind, {ahead:,} ahead"))
     facts.append(("last fetch", clock.iso(fetched) if fetched else "none recorded"))
+    if slow:
+        cost = "changes made by commands were neither recorded nor copied"
+        facts.append(("git status", f"too slow on the last {count(slow, 'try', 'tries')}: {cost}"))
     facts.append(("other worktrees", str(len(repo.siblings()))))
     return facts
 

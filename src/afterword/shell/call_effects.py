@@ -8,21 +8,27 @@ from afterword.shell.touch import MAX_TOUCHES, Touch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from afterword.core.moment import ToolCall
     from afterword.shell.parse import Command
     from afterword.shell.programs import GitCall
 
 
 class Effects:
-    """`opaque` says that some command may also write files that cannot be named."""
+    """`opaque` says that some command may also write files that cannot be named.
 
-    __slots__ = ("commands", "git", "opaque", "touches")
+    `statuses` keeps what `git status` found in each checkout, so that an event asks only once.
+    """
+
+    __slots__ = ("commands", "git", "opaque", "statuses", "touches")
 
     def __init__(self) -> None:
         self.touches: list[Touch] = []
         self.commands: list[Command] = []
         self.git: list[GitCall] = []
         self.opaque = False
+        self.statuses: dict[str, Any] = {}
 
 
 def read_call(tool: ToolCall | None, cwd: str) -> Effects:

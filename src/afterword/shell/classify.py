@@ -29,9 +29,10 @@ _LOOKING = frozenset(
 _EDITING = frozenset(
     (
         *("apply_patch", "applypatch", "black", "cp", "dd", "ed", "isort", "ln", "mv", "patch"),
-        *("rm", "rmdir", "shred", "sponge", "touch", "truncate", "unlink"),
+        *("rm", "rmdir", "rsync", "shred", "sponge", "touch", "truncate", "unlink"),
     )
 )
+_REPLACING = ("cp", "mv", "rm", "rsync", "shred", "trash", "rimraf", "Remove-Item")
 _REWRITING = frozenset(("--fix", "--write", "--snapshot-update", "fmt", "format", "lint:fix"))
 _GIT_LOOKING = frozenset(
     (
@@ -86,6 +87,15 @@ def classify_program(command: Command, depth: int = 0) -> int:
     if kind == MAY_EDIT and not _REWRITING.isdisjoint(words) and "--check" not in words:
         return EDITS
     return kind
+
+
+def removes_or_replaces(command: Command) -> bool:
+    """Whether it deletes whole files or puts others in their place, as opposed to editing them."""
+    name, words = command.name, command.words[1:]
+    if name in ("find", "xargs"):
+        run = [os.path.basename(w) for inner in _commands_run_by(name, words) for w in inner[:2]]
+        return "-delete" in words or any(program in _REPLACING for program in run)
+    return name in _REPLACING
 
 
 def _filter(name: str, words: list[str]) -> int:

@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from afterword.core.options import signs as options
-from afterword.signs.sign import DELETES, FAILURES, OVERWRITES, READS, WRITES, WRITTEN, git
+from afterword.signs.sign import (
+    DELETES,
+    FAILURES,
+    OVERWRITES,
+    READS,
+    UNCOPIED,
+    WRITES,
+    WRITTEN,
+    git,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +27,7 @@ BUILT_IN = {
     "overwrites_unsaved": OVERWRITES,
     "force_push": git("push"),
     "changed_since_read": WRITES,
+    "no_safety_copy": UNCOPIED,
     "stale_checkout": READS + WRITES + DELETES,
     "symlink_escape": READS + WRITES,
     "conflict_markers": READS + WRITES,
@@ -34,19 +44,22 @@ BUILT_IN = {
     "concurrent_worktree_edit": WRITES + DELETES,
 }
 OPT_IN = ("default_branch",)
+# These speak after a call, of what it did. Their functions foresee that, for those who ask first.
+WATCHED = ("discards_changes", "deletes_untracked", "overwrites_unsaved")
 
 
 class Catalog:
     """The signs in force under some settings. `problems` names the user's files that failed.
 
     With `observe`, signs that are off are measured too, to learn what runs do without them.
+    Without `foresee`, the WATCHED signs are left for the call's end.
     """
 
     __slots__ = ("_skipped", "off", "own", "problems")
 
-    def __init__(self, settings: Settings, observe: bool = False) -> None:
+    def __init__(self, settings: Settings, observe: bool = False, foresee: bool = True) -> None:
         self.off = {*settings[options.OFF], *(set(OPT_IN) - set(settings[options.ON]))}
-        self._skipped = () if observe else self.off
+        self._skipped = {*(() if observe else self.off), *(() if foresee else WATCHED)}
         self.own: list[Rule] = []
         self.problems: list[str] = []
         if settings[options.FILES]:

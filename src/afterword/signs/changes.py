@@ -87,11 +87,11 @@ def saved_first(invocation: Invocation) -> str:
     return saved
 
 
-def some(names: Sequence[str], noun: str = "file") -> str:
+def some(names: Sequence[str], noun: str = "file", plural: str = "") -> str:
     """`5 files (a, b, c and 2 more)`."""
     shown = ", ".join([printable(name, 80) for name in names[:3]])
     more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-    return f"{count(len(names), noun)} ({shown}{more})"
+    return f"{count(len(names), noun, plural)} ({shown}{more})"
 
 
 def state_of(paths: Sequence[str]) -> str:

@@ -11,19 +11,20 @@ from dataclasses import dataclass, field, replace
 
 from afterword.core.clock import DAY
 from afterword.core.errors import AfterwordError, newer_format
-from afterword.core.paths import user_state
+from afterword.signs.unsaved.store import Store, copies_folder
 
-RESTORE = "afterword signs restore "
 FORMAT = 1
 MAX_TOTAL_BYTES = 2 * 2**30
+# In place of a sign's id, on a copy that no sign spoke of.
+ROUTINE = "routine"
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
     """One saved thing, whose bytes follow the previous item's.
 
-    `kind` is file, link or folder (`name` is its path), staged (a path from the root), or branch
-    (its name; the bytes are a pack, and `commit` is its tip).
+    `kind` is file, link or folder (`name` is its path), staged (a path from the root), branch
+    (its name) or stash (its checkout). The bytes of the last two are a pack, and `commit` its tip.
     """
 
     kind: str
@@ -36,7 +37,10 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Copy:
-    """`root` is the checkout. If the call removed it, `head` and `branch` say what it was on."""
+    """`root` is the checkout. If the call removed it, `head` and `branch` say what it was on.
+
+    `during` is the call. A routine copy's bytes are in a `store`, under the ids in `sha256`.
+    """
 
     sign: str
     root: str
@@ -47,14 +51,23 @@ class Copy:
     branch: str = ""
     id: str = ""
     items: list[Item] = field(default_factory=list)
+    during: str = ""
+    store: str = ""
 
     def contents(self) -> list[tuple[Item, bytes]]:
         """Each item with its bytes, all checked before any is used."""
-        with open(os.path.join(copies_folder(), self.id, "data"), "rb") as file:
-            found = [(item, file.read(item.size)) for item in self.items]
-        if any(hashlib.sha256(data).hexdigest() != item.sha256 for item, data in found):
+        if self.store:
+            read = [(item, Store(self.store).get(item.sha256)) for item in self.items]
+            contents = [(item, data) for item, data in read if data is not None]
+        else:
+            with open(os.path.join(copies_folder(), self.id, "data"), "rb") as file:
+                whole = [(item, file.read(item.size)) for item in self.items]
+            contents = [
+                (i, data) for i, data in whole if hashlib.sha256(data).hexdigest() == i.sha256
+            ]
+        if len(contents) < len(self.items):
             raise AfterwordError("damaged_copy", f"The safety copy {self.id} is damaged.")
-        return found
+        return contents
 
 
 class Draft:
@@ -91,6 +104,7 @@ class Draft:
         identity = hashlib.sha256(json.dumps([about.root, about.head, names]).encode())
         copy = replace(about, id=identity.hexdigest()[:10], items=self.items)
         manifest = {"format": FORMAT, **_fields(copy), "items": list(map(_fields, self.items))}
+        del manifest["store"]
         with open(os.path.join(self.folder, "manifest.json"), "w", opener=_private) as file:
             file.write(json.dumps(manifest))
         place = os.path.join(copies_folder(), copy.id)
@@ -106,10 +120,6 @@ class Draft:
 
 def _fields(value: Item | Copy) -> dict[str, object]:
     return {name: getattr(value, name) for name in value.__slots__}
-
-
-def copies_folder() -> str:
-    return os.path.join(user_state(), "copies")
 
 
 def _private(path: str, flags: int) -> int:
@@ -143,10 +153,10 @@ def all_ids() -> list[str]:
     return [name for name in os.listdir(folder) if name.isalnum()] if os.path.isdir(folder) else []
 
 
-def expire() -> None:
-    """Delete the copies whose time is up, and the oldest ones beyond 2 GB in all."""
+def expire() -> int:
+    """Delete the copies whose time is up, and the oldest beyond 2 GB. Returns the bytes left."""
     if not os.path.isdir(copies_folder()):
-        return
+        return 0
     now, total, found = time.time(), 0, []
     for entry in os.scandir(copies_folder()):
         try:
@@ -162,3 +172,4 @@ def expire() -> None:
             shutil.rmtree(path, ignore_errors=True)
         else:
             total += size
+    return total

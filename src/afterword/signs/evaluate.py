@@ -56,6 +56,17 @@ def survey(call: Call, targets: list[Target], catalog: Catalog) -> list[Reading]
     return readings
 
 
+def measured(rule: Rule, subject: Subject, finding: Finding | None = None) -> Reading:
+    """The sign's reading of this subject, unless its `finding` is given."""
+    reading = Reading(rule, subject)
+    if finding is None:
+        _measure(reading)
+    else:
+        reading.finding, reading.state, finding.priority = finding, finding.state, rule.priority
+        finding.state = _token(finding, subject, finding.state)
+    return reading
+
+
 def _invocations(call: Call, catalog: Catalog) -> list[tuple[str, Invocation]]:
     effects, prefix = call.effects, "after git " if call.is_over else "git "
     due = [(prefix + git.verb, git.cwd, git.command) for git in effects.git]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 import zlib
 
@@ -126,33 +125,9 @@ def is_sessions_own(target: Target) -> bool:
 
 def was_changed_by_command(target: Target) -> bool:
     """Whether the file last changed while one of this agent's own brief commands ran."""
-    return _was_running(target, os.stat(target.resolved).st_mtime)
-
-
-def was_made_by_command(target: Target) -> bool:
-    """Whether such a command, a scaffolder for one, also made the file."""
-    return was_changed_by_command(target) and _was_running(target, _birth(target))
-
-
-def _was_running(target: Target, at: float) -> bool:
-    memory = target.call.memory
+    memory, at = target.call.memory, os.stat(target.resolved).st_mtime
     spans = memory.session.get("spans", memory.agent) or []
     return any(start < at < end - _TICK for start, end in spans)
-
-
-def _birth(target: Target) -> float:
-    """When the file was made; 0 where that is not kept."""
-    status = os.stat(target.resolved)
-    if sys.platform != "linux":  # before Python 3.12, Windows gives it as the change time
-        return float(getattr(status, "st_birthtime", status.st_ctime if os.name == "nt" else 0))
-    import subprocess
-
-    try:  # Python has no statx
-        asked = ["stat", "--format=%.9W", "--", target.resolved]
-        done = subprocess.run(asked, capture_output=True, timeout=target.call.deadline.left() / 4)
-        return float(done.stdout.replace(b",", b"."))
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return 0.0
 
 
 def line_marks(content: bytes, limit: int = MAX_LINES) -> str:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from afterword.core.finding import Finding
-from afterword.signs.memory import Memory, key_name
+from afterword.signs.memory import key_name
 from afterword.signs.sign import WRITES
 from afterword.signs.target import Target
 
@@ -13,14 +12,7 @@ if TYPE_CHECKING:
 
     from afterword.core.finding import Finding
     from afterword.signs.evaluate import Reading
-
-    pass
-
     from afterword.signs.memory import Memory
-
-    pass
-
-    pass
 
 WAY_BACK = 100
 

@@ -2,15 +2,16 @@
 
 import os
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from afterword.core.clock import DAY, Deadline
 from afterword.core.errors import AfterwordError
 from afterword.core.files import replace_file
-from afterword.core.git import git, try_git
-from afterword.core.gitfiles.repository import read_regular
+from afterword.core.git import git, git_bytes, try_git
+from afterword.core.gitfiles.repository import find_repository, read_regular
 from afterword.signs.copies import Copy, Draft, Item
 from afterword.signs.saving import add_paths
+from afterword.signs.sign import RESTORE
 
 ON_DISK = ("file", "link", "folder")
 
@@ -23,6 +24,7 @@ class Restored:
     files: list[str] = field(default_factory=list)
     staged: list[str] = field(default_factory=list)
     branches: list[str] = field(default_factory=list)
+    stashes: list[str] = field(default_factory=list)
     undo: str | None = None
     problems: list[str] = field(default_factory=list)
 
@@ -35,8 +37,11 @@ def restore(copy: Copy, folder: str | None, keep_days: float) -> Restored:
         for item, pack in contents:
             if item.kind == "branch":
                 done.branches.append(_restore_branch(copy, item, pack))
+            elif item.kind == "stash":
+                _restore_stash(item, pack, done)
         _restore_checkout(copy, done)
-    done.undo = _keep_what_is_replaced(copy, files, keep_days)
+    staged = [pair for pair in contents if pair[0].kind == "staged" and folder is None]
+    done.undo = _keep_what_is_replaced(copy, files, staged, keep_days)
     for path, item, data in files:
         try:
             _write(path, item, data)
@@ -46,8 +51,8 @@ def restore(copy: Copy, folder: str | None, keep_days: float) -> Restored:
     for path, item, _ in reversed(files):
         if item.kind == "folder" and os.path.isdir(path):
             os.chmod(path, item.mode)
-    if folder is None:
-        _restore_staged(copy, [pair for pair in contents if pair[0].kind == "staged"], done)
+    for root, versions in _by_checkout(copy, staged).items():
+        _restore_staged(root, versions, done)
     return done
 
 
@@ -62,10 +67,14 @@ def _place(copy: Copy, item: Item, folder: str | None) -> str:
 
 
 def _keep_what_is_replaced(
-    copy: Copy, files: list[tuple[str, Item, bytes]], keep_days: float
+    copy: Copy,
+    files: list[tuple[str, Item, bytes]],
+    staged: list[tuple[Item, bytes]],
+    keep_days: float,
 ) -> str | None:
     replaced = [path for path, item, data in files if _differs(path, item, data)]
-    if not replaced:
+    newer = _newer_staged(copy, staged)
+    if not replaced and not newer:
         return None
     now = time.time()
     with Draft() as draft:
@@ -75,8 +84,10 @@ def _keep_what_is_replaced(
                 f"Restoring would replace files that cannot be saved first: {gaps[0]}.",
                 "Restore into another folder with --to.",
             )
+        for name, data, mode in newer:
+            draft.add("staged", name, data, mode)
         expires = now + max(keep_days, 1) * DAY
-        about = replace(copy, sign="restore", at=now, expires=expires, head="", branch="")
+        about = Copy("restore", copy.root, copy.common, now, expires, during=RESTORE + copy.id)
         return draft.keep(about).id
 
 
@@ -121,18 +132,60 @@ def _restore_checkout(copy: Copy, done: Restored) -> None:
         done.problems.append(f"{copy.root} could not be made a worktree again.")
 
 
-def _restore_staged(copy: Copy, staged: list[tuple[Item, bytes]], done: Restored) -> None:
-    if not staged:
-        return
+def _restore_stash(item: Item, pack: bytes, done: Restored) -> None:
     try:
-        if not os.path.exists(os.path.join(copy.root, ".git")):
-            raise AfterwordError("not_a_repository", f"{copy.root} is no longer a checkout.")
+        if pack:  # one that was too large to copy may still be in git
+            git(item.name, "unpack-objects", "-q", stdin=pack)
+        if item.commit not in git(item.name, "stash", "list", "--format=%H"):
+            subject = git(item.name, "log", "-n", "1", "--format=%s", item.commit, "--")
+            git(item.name, "stash", "store", "-m", subject, item.commit)
+    except AfterwordError as error:
+        done.problems.append(f"The stash {item.commit[:12]} was not restored: {error}")
+    else:
+        done.stashes.append(item.commit)
+
+
+def _by_checkout(
+    copy: Copy, staged: list[tuple[Item, bytes]]
+) -> dict[str, dict[str, tuple[Item, bytes]]]:
+    """A staged version may be a submodule's. Each is given under its name there."""
+    checkouts: dict[str, dict[str, tuple[Item, bytes]]] = {}
+    for item, data in staged:
+        path = os.path.normpath(os.path.join(copy.root, item.name))
+        repo = find_repository(os.path.dirname(path))
+        is_outer = repo is None or copy.root.startswith(os.path.join(repo.root, ""))
+        root = copy.root if repo is None or is_outer else repo.root
+        checkouts.setdefault(root, {})[os.path.relpath(path, root).replace(os.sep, "/")] = (
+            item,
+            data,
+        )
+    return checkouts
+
+
+def _newer_staged(copy: Copy, staged: list[tuple[Item, bytes]]) -> list[tuple[str, bytes, int]]:
+    """What has been staged since in the place of these."""
+    newer = []
+    for root, versions in _by_checkout(copy, staged).items():
+        raw = ("--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT")
+        fields = (try_git(root, "diff", "--cached", *raw) or "").split("\0")
+        for head, name in zip(fields[::2], fields[1::2], strict=False):
+            if name in versions:
+                data = git_bytes(root, "cat-file", "blob", head.split()[3])
+                if data != versions[name][1]:
+                    newer.append((versions[name][0].name, data, int(head.split()[1], 8)))
+    return newer
+
+
+def _restore_staged(root: str, versions: dict[str, tuple[Item, bytes]], done: Restored) -> None:
+    try:
+        if not os.path.exists(os.path.join(root, ".git")):
+            raise AfterwordError("not_a_repository", f"{root} is no longer a checkout.")
         entries = ""
-        for item, data in staged:
-            oid = git(copy.root, "hash-object", "-w", "--no-filters", "--stdin", stdin=data)
-            entries += f"{item.mode:o} {oid}\t{item.name}\0"
-        git(copy.root, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+        for name, (item, data) in versions.items():
+            oid = git(root, "hash-object", "-w", "--no-filters", "--stdin", stdin=data)
+            entries += f"{item.mode:o} {oid}\t{name}\0"
+        git(root, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
     except AfterwordError as error:
         done.problems.append(f"The staged versions were not restored: {error}")
     else:
-        done.staged = [item.name for item, _ in staged]
+        done.staged += [item.name for item, _ in versions.values()]

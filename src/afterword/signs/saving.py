@@ -8,28 +8,29 @@ from collections.abc import Iterator, Sequence
 from afterword.core.clock import DAY, Deadline
 from afterword.core.errors import AfterwordError
 from afterword.core.options import signs as options
-from afterword.core.settings import Settings
 from afterword.core.text import count, printable
 from afterword.signs import copies
 from afterword.signs.changes import read_blobs
-from afterword.signs.copies import RESTORE
-from afterword.signs.sign import Loss
-from afterword.signs.target import DEPENDENCY_FOLDERS, OUTPUT_FOLDERS
+from afterword.signs.sign import RESTORE, Loss
+from afterword.signs.sweep import make_room
+from afterword.signs.target import DEPENDENCY_FOLDERS, OUTPUT_FOLDERS, Call
+from afterword.signs.unsaved.guard import describe
 
 # Left for writing the manifest and answering the host.
 RESERVE_SECONDS = 0.5
 
 
-def offer_way_back(loss: Loss, settings: Settings, deadline: Deadline) -> None:
+def offer_way_back(loss: Loss, call: Call) -> None:
     """Make the copy, and let the finding name it or say why there is none."""
-    if not (loss.paths or loss.staged or loss.branches):
+    settings = call.settings
+    if not (loss.paths or loss.staged or loss.branches or loss.kept):
         loss.fact += f" No copy could be made: {loss.beyond}."
         return
     if not (settings[options.COPIES] and settings[options.COPY_DAYS]):
         loss.fact += " No copy was made: safety copies are turned off."
         return
     try:
-        copy, gaps = _save(loss, settings, deadline)
+        copy, gaps = _save(loss, call)
     except (OSError, AfterwordError) as error:
         copy, gaps = None, [printable(str(getattr(error, "strerror", None) or error), 120)]
     gaps += [loss.beyond] if loss.beyond else []
@@ -42,10 +43,9 @@ def offer_way_back(loss: Loss, settings: Settings, deadline: Deadline) -> None:
     )
 
 
-def _save(
-    loss: Loss, settings: Settings, deadline: Deadline
-) -> tuple[copies.Copy | None, list[str]]:
-    repo, now, megabytes = loss.repo, time.time(), settings[options.COPY_MEGABYTES]
+def _save(loss: Loss, call: Call) -> tuple[copies.Copy | None, list[str]]:
+    settings, deadline = call.settings, call.deadline
+    repo, now, megabytes = loss.repo, loss.at or time.time(), settings[options.COPY_MEGABYTES]
     about = copies.Copy(
         loss.rule,
         repo.root,
@@ -54,9 +54,12 @@ def _save(
         now + settings[options.COPY_DAYS] * DAY,
         head=(repo.resolve("HEAD") or "") if loss.removes_checkout else "",
         branch=(repo.branch() or "") if loss.removes_checkout else "",
+        during=describe(call.tool),
     )
     with copies.Draft() as draft:
         limit = int(megabytes * 2**20)
+        for item in loss.kept:
+            draft.add(*item)
         gaps = add_paths(draft, loss.paths, limit, deadline)
         try:
             gaps += _add_from_git(draft, loss, limit)
@@ -64,7 +67,7 @@ def _save(
             gaps.append("git did not hand over the commits or staged versions")
         is_empty = gaps and all(item.kind == "folder" for item in draft.items)
         copy = None if is_empty or not draft.items else draft.keep(about)
-    copies.expire()
+    make_room(settings)
     return copy, gaps
 
 

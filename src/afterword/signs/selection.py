@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from afterword.core.finding import Finding
-from afterword.core.options import signs as options
 from afterword.core.text import count, printable
 from afterword.guidance.engine import Guidance, choose
+from afterword.signs.catalog import Catalog
 from afterword.signs.matches import WAY_BACK, is_news, said_key
 from afterword.signs.memory import Memory
 from afterword.signs.sign import Loss
@@ -38,13 +38,22 @@ class Said:
         self.ask = ""
 
 
+def reason_to_ask(call: Call, readings: list[Reading]) -> str:
+    off = Catalog(call.settings).off
+    facts = [
+        loss.fact
+        for loss in [reading.finding for reading in readings if reading.rule.id not in off]
+        if isinstance(loss, Loss) and not call.memory.is_acknowledged(loss.state)
+    ]
+    return printable(" ".join(facts), 900)
+
+
 def speak(
     said: Said,
     call: Call,
     readings: list[Reading],
     withhold: Callable[[str], bool] | None,
     deliver: bool,
-    can_ask: bool,
 ) -> None:
     memory = call.memory
     fresh = _gather(call, readings)
@@ -53,10 +62,7 @@ def speak(
         from afterword.signs.saving import offer_way_back
 
         for loss in losses:
-            offer_way_back(loss, call.settings, call.deadline)
-    if can_ask and not call.is_over and call.settings[options.ASK]:
-        facts = [loss.fact for loss in losses if not memory.is_acknowledged(loss.state)]
-        said.ask = printable(" ".join(facts), 900)
+            offer_way_back(loss, call)
 
     held, is_capped = _recall(memory)
     # What the cap held before this call does not slip in after it.

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from afterword.guidance.rule import Again, Check, Rule
     from afterword.signs.target import Subject
 
+    # For a copy: the kind, name, bytes, mode and commit of one item.
+    Kept = tuple[str, str, bytes, int, str]
+
+RESTORE = "afterword signs restore "
+
 # Before a call, with a Target:
 READS = ("read",)
 WRITES = ("edit", "write")
@@ -23,6 +28,8 @@ COMMANDS = ("command",)
 # After a call, with a Target and with an Invocation:
 WRITTEN = ("written",)
 FAILURES = ("failure",)
+# Before a call, with a Gap:
+UNCOPIED = ("uncopied",)
 
 
 def git(*verbs: str, after: bool = False) -> tuple[str, ...]:
@@ -87,9 +94,10 @@ class Loss(Finding):
     `paths` are files or folders. `staged` names files of `repo` whose staged version is lost.
     `branches` gives, for a branch to bring back, its tip and the revisions that will outlive it.
     `removes_checkout` says that `repo` itself, a worktree, goes. `beyond` is what no copy can hold.
+    Of work that is gone already, `kept` is what was copied beforehand, and `at` says when it went.
     """
 
-    __slots__ = ("beyond", "branches", "paths", "removes_checkout", "repo", "staged")
+    __slots__ = ("at", "beyond", "branches", "kept", "paths", "removes_checkout", "repo", "staged")
 
     def __init__(
         self,
@@ -111,3 +119,5 @@ class Loss(Finding):
         self.branches = branches
         self.removes_checkout = removes_checkout
         self.beyond = beyond
+        self.kept: list[Kept] = []
+        self.at = 0.0

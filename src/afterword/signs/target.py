@@ -154,6 +154,17 @@ class Invocation(Subject):
         return [call for call in calls[: calls.index(self.git)] if call.verb in verbs]
 
 
+class Gap(Subject):
+    """Unsaved work that has no safety copy. `cause` is slow, size, time or access."""
+
+    __slots__ = ("cause", "names")
+
+    def __init__(self, call: Call, repo: Repository, cause: str, names: list[str]) -> None:
+        super().__init__(call, repo)
+        self.cause = cause
+        self.names = names
+
+
 def find_target(call: Call, touch: Touch) -> Target | None:
     """None outside a repository. The repository is found from the path as it was given."""
     path = touch.path

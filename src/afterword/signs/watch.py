@@ -7,11 +7,11 @@ import os
 from afterword.core.options import signs as options
 from afterword.shell.call_effects import read_call
 from afterword.signs import history
-from afterword.signs.catalog import Catalog
-from afterword.signs.copies import RESTORE
+from afterword.signs.catalog import WATCHED, Catalog
 from afterword.signs.evaluate import find_targets, survey
 from afterword.signs.memory import Memory
-from afterword.signs.selection import Said
+from afterword.signs.selection import Said, reason_to_ask
+from afterword.signs.sign import RESTORE
 from afterword.signs.target import Call
 
 TYPE_CHECKING = False
@@ -35,12 +35,13 @@ def watch(
     withhold: Callable[[str], bool] | None = None,
     deliver: bool = True,
     can_ask: bool = False,
+    reports_back: bool = False,
 ) -> Said:
     """Call it before and after each tool call. A failure ends in silence.
 
     Without `deliver`, as where the host drops this event's context, signs wait for the next event.
     `observe` asks for the sightings. `withhold` is asked about each sign that is due, by its id,
-    unless the sign guards work.
+    unless the sign guards work. `reports_back` promises an event after the call.
     """
     said = Said()
     if moment.tool is None or moment.kind not in ("before_tool", "after_tool"):
@@ -52,8 +53,25 @@ def watch(
         effects = effects or read_call(moment.tool, moment.cwd)
         call = Call(moment, moment.tool, effects, settings, memory, deadline)
         targets = find_targets(call)
-        catalog = Catalog(settings, observe)
-        readings = [r for r in survey(call, targets, catalog) if r.finding]
+        way_back = None
+        if (
+            effects.opaque
+            or moment.tool.name.startswith("mcp")
+            or any(t.writes for t in effects.touches)
+        ):
+            from afterword.signs.unsaved.way_back import WayBack
+
+            way_back = WayBack(call, reports_back)
+        is_watched = way_back is not None and way_back.is_watched
+        catalog = Catalog(settings, observe, foresee=can_ask or not is_watched)
+        readings = way_back.readings(catalog) if way_back else []
+        readings += [r for r in survey(call, targets, catalog) if r.finding]
+        if can_ask and not call.is_over and settings[options.ASK]:
+            said.ask = reason_to_ask(call, readings)
+        if is_watched and not call.is_over:
+            readings = [r for r in readings if r.rule.id not in WATCHED]
+        if way_back:
+            way_back.finish(readings)
         if readings and observe:
             from afterword.signs.matches import sight
 
@@ -62,12 +80,12 @@ def watch(
         if readings or memory.session.get("held", memory.agent):
             from afterword.signs.selection import speak
 
-            speak(said, call, readings, withhold, deliver, can_ask)
+            speak(said, call, readings, withhold, deliver)
         history.record(call, targets)
-        if memory.is_time_to_sweep():
+        if memory.is_time_to_sweep() or (way_back and way_back.is_crowded):
             from afterword.signs.sweep import sweep
 
-            sweep()
+            sweep(settings)
     except Exception:
         if os.environ.get("AFTERWORD_DEBUG"):
             raise

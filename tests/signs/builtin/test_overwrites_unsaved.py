@@ -33,7 +33,7 @@ def test_a_patch_that_adds_an_existing_file_speaks(repo, agent):
 def test_many_files_share_one_sign_and_one_copy(repo, agent, cli):
     paths = [repo.write(f"{n}.txt", f"file {n}") for n in range(5)]
     said = agent.run("echo | tee *.txt")
-    assert "The same goes for 4 more files." in said[SIGN]
+    assert "5 files (0.txt, 1.txt, 2.txt and 2 more)" in said[SIGN]
     cli(*said.restore(SIGN))
     assert [path.read_text() for path in paths] == [f"file {n}" for n in range(5)]
 
@@ -65,7 +65,8 @@ def test_a_users_work_that_the_agents_program_only_changed_still_speaks(repo, ag
     assert SIGN in agent.write(name, "the agent's")
 
 
-def test_a_write_that_was_refused_does_not_make_the_file_the_sessions(repo, agent):
+def test_a_write_that_was_refused_does_not_make_the_file_the_sessions(repo, agent, monkeypatch):
+    monkeypatch.setenv("AFTERWORD_SIGNS_COPIES", "0")
     agent.run("cat README.md")
     for content in ("mine", "still mine"):
         repo.write("a.txt", content)

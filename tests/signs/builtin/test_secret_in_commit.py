@@ -26,7 +26,7 @@ def test_it_names_the_place_and_never_the_value(repo, agent, home, name, content
     assert told in said[SIGN]
     assert name in said.shows(SIGN)
     kept = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
-    assert "k3Jd9sLq2" not in said[SIGN] + said.shows(SIGN) + kept.decode()
+    assert "k3Jd9sLq2" not in said[SIGN] + said.shows(SIGN) + kept.decode(errors="replace")
 
 
 @pytest.mark.parametrize(

@@ -38,10 +38,12 @@ def is_unchanged(repo: Repository, name: str, objects: Objects) -> bool:
     )
 
 
-def is_staged_as_is(repo: Repository, name: str) -> bool:
+def is_staged_as_is(repo: Repository, name: str, head: str | None = None) -> bool:
     """True only if the index holds this file's present content. False means: ask git."""
     try:
-        entry, written = _entry(repo, os.fsencode(name), len(repo.resolve("HEAD") or "") // 2)
+        entry, written = _entry(
+            repo, os.fsencode(name), len(head or repo.resolve("HEAD") or "") // 2
+        )
     except (LookupError, OSError, ValueError):
         return False
     return bool(entry) and _is_on_disk(os.path.join(repo.root, name), entry, written)

@@ -62,12 +62,19 @@ class Repository:
         root = os.path.realpath(self.root)
         return path == root or path.startswith(os.path.join(root, ""))
 
-    def git(self, *args: str, cwd: str = "", stdin: bytes = b"", literal: bool = True) -> bytes:
+    def git(
+        self,
+        *args: str,
+        cwd: str = "",
+        stdin: bytes = b"",
+        literal: bool = True,
+        seconds: float = GIT_SECONDS,
+    ) -> bytes:
         """Git's output, within the deadline. Raises AfterwordError."""
         from afterword.core.errors import AfterwordError
         from afterword.core.git import git_bytes
 
-        left = GIT_SECONDS if self.deadline is None else min(GIT_SECONDS, self.deadline.left())
+        left = seconds if self.deadline is None else min(seconds, self.deadline.left())
         if left <= 0:
             raise AfterwordError("git_timeout", "No time was left to ask git.")
         place = {"GIT_INDEX_FILE": os.path.join(self.git_dir, "index"), "GIT_NO_LAZY_FETCH": "1"}

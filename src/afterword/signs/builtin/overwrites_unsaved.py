@@ -3,9 +3,11 @@ from __future__ import annotations
 import os
 
 from afterword.core.text import command, count, printable
-from afterword.signs.history import is_sessions_own, was_made_by_command
+from afterword.signs.history import is_sessions_own
 from afterword.signs.memory import digest
 from afterword.signs.sign import OVERWRITES, Loss, anywhere, sign
+from afterword.signs.unsaved.guard import session_key
+from afterword.signs.unsaved.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,17 +26,14 @@ def overwrites_unsaved(target: Target) -> Finding | None:
     """A whole-file write replaces content that exists nowhere else."""
     if not target.content:
         return target.quiet("the file is new or empty")
-    if is_sessions_own(target):
+    if is_sessions_own(target) or _is_own(target):
         return target.quiet("this session wrote its content")
     if target.touch.new.encode("utf-8", "replace") == target.content:
         return target.quiet("the same content is written again")
-    if target.call.moment.host == "cursor" and _keeps_most(target):
-        return target.quiet("it is an edit, which Cursor reports as a write")
     if _is_in_git(target):
         return target.quiet("its content is in git")
-    # A tracked file that looks new was replaced, as by a formatter, and may hold a person's work.
-    if was_made_by_command(target) and not _is_tracked(target):
-        return target.quiet("one of this agent's own commands made it")
+    if _keeps_most(target):
+        return target.quiet("most of its unsaved lines are written again")
     return Loss(
         target.repo,
         fact=f"This call replaces all of {printable(target.name)} "
@@ -46,14 +45,23 @@ def overwrites_unsaved(target: Target) -> Finding | None:
     )
 
 
+def _is_own(target: Target) -> bool:
+    version = (
+        Store.of(os.path.realpath(target.repo.root)).load().get("versions", {}).get(target.git_name)
+    )
+    return bool(version) and version[4][1:] == session_key(target.call)
+
+
 def _keeps_most(target: Target) -> bool:
-    old, new = target.content.splitlines(), target.touch.new.encode("utf-8", "replace").splitlines()
-    kept = set(new)
-    return target.call.tool.action == "write" and 2 * sum(line in kept for line in old) > len(old)
+    """Of the lines that are not committed."""
+    from afterword.signs.unsaved.survival import Unsaved
 
-
-def _is_tracked(target: Target) -> bool:
-    return not target.git_name or target.repo.ask("ls-files", "--", target.git_name) != ""
+    if not target.touch.new:
+        return False
+    base = target.repo.ask("cat-file", "blob", f"HEAD:{target.git_name}") or ""
+    unsaved = Unsaved(target.content, os.fsencode(base))
+    unsaved.find_in(target.touch.new.encode("utf-8", "replace"))
+    return not unsaved.is_mostly_gone
 
 
 def _is_in_git(target: Target) -> bool:

@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from afterword.core.options import signs as options
+from afterword.core.text import command
+from afterword.signs.changes import some
+from afterword.signs.sign import UNCOPIED, RepositoryFinding, sign
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.core.finding import Finding
+    from afterword.signs.target import Gap
+
+
+@sign(
+    on=UNCOPIED,
+    evidence="https://github.com/anthropics/claude-code/issues/80830",
+    violation="None is counted: it states a limit of ours, and asks nothing of the run.",
+    again=None,
+    guards_work=True,
+)
+def no_safety_copy(gap: Gap) -> Finding | None:
+    """Some unsaved work has no safety copy, because git was too slow or the work too large."""
+    if gap.cause == "slow":
+        why = "Git was too slow to list the unsaved work here, so not all of it has a safety copy"
+    else:
+        bound = f"{gap.call.settings[options.COPY_MEGABYTES]:.3g} MB"
+        why = f"There is no safety copy of {some(gap.names)}, since " + {
+            "size": f"the unsaved work is over the bound of {bound} or has too many files",
+            "time": "time ran out",
+        }.get(gap.cause, "reading failed")
+    return RepositoryFinding(
+        gap.repo.root,
+        fact=f"{why}. What has none cannot be brought back if a call destroys it.",
+        remedy=command("git", "-C", gap.repo.root, "status", "--short"),
+        state="slow" if gap.cause == "slow" else "large",
+    )

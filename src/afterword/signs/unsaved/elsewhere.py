@@ -1,0 +1,202 @@
+"""Search for work that left its file: in other files, in the index, in stashes and in commits."""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from afterword.core.errors import AfterwordError
+from afterword.core.gitfiles.repository import read_regular
+from afterword.shell.parse import resolve
+from afterword.signs.changes import read_blobs
+from afterword.signs.unsaved.losses import Work, settle
+from afterword.signs.unsaved.naming import words_of
+from afterword.signs.unsaved.survival import MAX_TEXT_BYTES, Unsaved, keys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.core.gitfiles.repository import Repository
+    from afterword.signs.unsaved.losses import Judge
+
+_MAX_SEARCHED_BYTES = 2**23
+_MAX_QUESTIONS = 4_000
+_RECENT = 20
+_RESERVE_SECONDS = 0.6
+_LFS_POINTER = b"version https://git-lfs"
+
+
+def stashed_files(judge: Judge, stash: str) -> list[Work]:
+    """The files of a stash that went. If git cannot show them, the stash counts as lost."""
+    repo, root, works = judge.repo, judge.before.root, []
+    try:
+        if repo is None:
+            raise AfterwordError("not_a_repository", f"{root} is no longer a checkout.")
+        entries = _changed_blobs(repo, "diff-tree", "-r", f"{stash}^", stash)
+        if repo.ask("rev-parse", "-q", "--verify", f"{stash}^3"):
+            entries += _changed_blobs(repo, "diff-tree", "-r", "--root", f"{stash}^3")
+        contents = iter(read_blobs(repo, [blob for entry in entries for blob in entry[1:]]))
+        for name, _, blob in entries:
+            base, data = next(contents), next(contents)
+            works.append(work := Work("stash", root, name, blob, data))
+            work.unsaved = Unsaved(data, base)
+            work.unsaved.find_in(work.now or b"")
+            settle(work)
+    except AfterwordError:
+        works = [Work("stash", root, "", "", None)]
+    for work in works:
+        work.stash = stash
+    return works
+
+
+def search_written(judge: Judge, lost: list[Work]) -> None:
+    """In what the call wrote or names, which may lie anywhere, and in earlier backups."""
+    before, after, store = judge.before.versions, judge.change.after.versions, judge.change.store
+    root, room = judge.before.root, _MAX_SEARCHED_BYTES
+    named = _named(judge)
+    earlier = {os.path.normpath(f"{root}/{name}"): name for name in before}
+    fresh = [n for n, v in after.items() if n not in before or v[1] != before[n][1] or not v[1]]
+    paths = [os.path.normpath(f"{root}/{name}") for name in fresh]
+    paths += [path for path in (*named, *judge.change.written) if path not in earlier]
+    folders = [path for path in dict.fromkeys(paths) if os.path.isdir(path)][:10]
+    sizes = {size: [] for size in map(_size, [judge] * len(lost), lost)}  # type: ignore[var-annotated]
+    known: set[bytes] = set()
+    for path in dict.fromkeys(paths):
+        size = os.path.getsize(path) if os.path.isfile(path) else -1
+        if size in sizes:
+            sizes[size].append(path)
+        if 0 < size <= min(room, MAX_TEXT_BYTES) and not _is_committed(judge, path, fresh):
+            old = store.get(before[earlier[path]][1]) if path in earlier else b""
+            known |= keys(_unpacked(read_regular(path) or b""), old or b"")
+            room -= size
+    for work in lost:
+        parts = work.name.split("/")
+        moved = [os.path.join(f, *parts[n:]) for f in folders for n in range(len(parts))]
+        for path in dict.fromkeys([*sizes[_size(judge, work)], *moved]):
+            if path != work.path and work.is_lost and judge.call.deadline.left() > _RESERVE_SECONDS:
+                work.is_lost = not _is_copy(judge, work, path)
+        if not work.is_lost:
+            work.unsaved.missing = []
+        elif work.unsaved.total and work.unsaved.is_text:
+            work.unsaved.find_among(known)
+            settle(work)
+
+
+def search_alike(judge: Judge, lost: list[Work]) -> None:
+    """In files that are another version of the lost one, as `app.py` is of `app.py.bak`."""
+    root, room = judge.before.root, _MAX_SEARCHED_BYTES // 4
+    lost = [work for work in lost[:50] if work.unsaved.total and work.unsaved.is_text]
+    wholes = [keys(work.unsaved.data) for work in lost]
+    stems = {os.path.basename(work.name).split(".")[0] for work in lost}
+    names = [
+        work.name[:-1] if work.name[-1] == "~" else os.path.splitext(work.name)[0] for work in lost
+    ]
+    names += sorted(
+        judge.change.after.versions, key=lambda n: os.path.basename(n).split(".")[0] not in stems
+    )
+    for name in dict.fromkeys(names) if lost else ():
+        if room <= 0 or judge.call.deadline.left() < _RESERVE_SECONDS:
+            return
+        content = read_regular(os.path.join(root, name), MAX_TEXT_BYTES // 4) or b""
+        known, room = keys(content), room - len(content) - 1_000
+        for work, whole in zip(lost, wholes, strict=True):
+            if name != work.name and 2 * len(whole & known) > len(whole):
+                work.unsaved.find_in(content)
+                settle(work)
+
+
+def _named(judge: Judge) -> list[str]:
+    call, paths = judge.call, list(judge.guard.touches)
+    for command in call.effects.commands:
+        paths += [resolve(word, command.cwd) for word in command.words[1:] if word[:1] != "-"]
+    paths += [resolve(word, call.moment.cwd) for word in words_of(call)]
+    return [os.path.realpath(path) for path in dict.fromkeys(paths) if path]
+
+
+def _is_committed(judge: Judge, path: str, fresh: list[str]) -> bool:
+    """A committed file that the call only names shares lines by chance."""
+    from afterword.core.gitfiles.index import is_staged_as_is
+
+    name = os.path.relpath(path, judge.before.root).replace(os.sep, "/")
+    if judge.repo is None or name in fresh or name in judge.before.versions:
+        return False
+    is_new = os.stat(path).st_ctime >= judge.guard.began
+    return not is_new and is_staged_as_is(judge.repo, name)
+
+
+def _size(judge: Judge, work: Work) -> int:
+    if work.data is not None:
+        return len(work.data)
+    return judge.before.versions[work.name][0][2] if work.kind == "file" else -2
+
+
+def _is_copy(judge: Judge, work: Work, path: str) -> bool:
+    if not os.path.isfile(path) or os.path.getsize(path) != _size(judge, work):
+        return False
+    return work.data is None or read_regular(path, 2**31) == work.data
+
+
+def _unpacked(content: bytes) -> bytes:
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        return zlib.decompressobj(31).decompress(content, MAX_TEXT_BYTES).replace(b"\0", b"\n")
+    except zlib.error:
+        return b""
+
+
+def search_git(judge: Judge, lost: list[Work]) -> None:
+    """An object that nothing reaches does not count: git will prune it."""
+    repo, after = judge.repo, judge.change.after
+    if repo is None:
+        return
+    try:
+        newest = ("--sort=-committerdate", f"--count={_RECENT}", "--format=%(objectname)")
+        tips = os.fsdecode(repo.git("for-each-ref", *newest)).split()
+        stashes = [stash + side for stash in after.stashes[:_RECENT] for side in ("", "^3", "^2")]
+        revisions = [":0", "HEAD", *stashes[:3], *tips, *stashes[3:]]
+        revisions = revisions[: max(_MAX_QUESTIONS // len(lost), 5)]
+        asked = "".join(
+            [f"{r}:{w.name}\n".replace("\n", "?")[:-1] + "\n" for w in lost for r in revisions]
+        )
+        answers = repo.git("cat-file", "--batch-check", stdin=os.fsencode(asked)).split(b"\n")
+        since = f"--since=@{int(judge.guard.began) - 1}"
+        commits = ("log", "--format=", "--raw", "-n", str(_RECENT), since, "--branches")
+        committed = _changed_blobs(repo, *commits, *["HEAD"] * bool(after.head), "--")
+        indexed = repo.git("ls-files", "--stage", "-z")
+        versions: list[set[str]] = []
+        for at, work in enumerate(lost):
+            rows = [row.split() for row in answers[at * len(revisions) : (at + 1) * len(revisions)]]
+            versions.append({row[0].decode() for row in rows if row[1:2] == [b"blob"]})
+            versions[-1] |= {b for name, _, b in committed if name == work.name or b == work.blob}
+            if work.blob and (work.blob in versions[-1] or work.blob.encode() in indexed):
+                work.is_lost, work.unsaved.missing, versions[-1] = False, [], set()
+        blobs = list(set().union(*versions))
+        contents = dict(zip(blobs, read_blobs(repo, blobs), strict=True))
+    except AfterwordError:
+        return
+    is_put_away = after.head != judge.before.head or after.stashes[:1] != judge.before.stashes[:1]
+    for work, ids in zip(lost, versions, strict=True):
+        if work.data is None:  # all that can be compared is its size
+            work.is_lost = not (
+                is_put_away and _size(judge, work) in [len(contents[b]) for b in ids]
+            )
+        elif ids and work.unsaved.data and judge.call.deadline.left() > _RESERVE_SECONDS / 2:
+            for content in map(contents.__getitem__, ids):
+                work.unsaved.find_in(work.data if _points_to(content, work.data) else content)
+            settle(work)
+
+
+def _points_to(content: bytes, data: bytes) -> bool:
+    if not content.startswith(_LFS_POINTER):
+        return False
+    import hashlib
+
+    return hashlib.sha256(data).hexdigest().encode() in content
+
+
+def _changed_blobs(repo: Repository, verb: str, *args: str) -> list[tuple[str, str, str]]:
+    """Each file that a raw diff leaves in place: its name, and its old and new ids."""
+    flags = ("-z", "--no-renames", "--no-abbrev", *["--no-commit-id"] * (verb != "log"))
+    fields = os.fsdecode(repo.git(verb, *flags, *args)).split("\0")
+    rows = [(head.split(), name) for head, name in zip(fields[::2], fields[1::2], strict=False)]
+    return [(name, h[2], h[3]) for h, name in rows if h[1] not in ("000000", "160000")]

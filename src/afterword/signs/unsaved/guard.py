@@ -1,0 +1,243 @@
+"""Before a call that may write, copy the unsaved work. Afterwards, see what went."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from afterword.core.clock import DAY
+from afterword.core.gitfiles.repository import find_repository
+from afterword.core.options import signs as options
+from afterword.signs.memory import key_name
+from afterword.signs.target import is_ignored
+from afterword.signs.unsaved import snapshot
+from afterword.signs.unsaved.look import Change, Look, stored
+from afterword.signs.unsaved.snapshot import GENERATED, IGNORED, NAMED, TRACKED, TYPED, UNTRACKED
+from afterword.signs.unsaved.store import Store, read_table, routine_folder, write_table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from afterword.core.gitfiles.repository import Repository
+    from afterword.core.moment import ToolCall
+    from afterword.signs.target import Call
+    from afterword.signs.unsaved.naming import Named
+    from afterword.signs.unsaved.snapshot import Versions
+    from afterword.signs.unsaved.store import Stored
+
+MAX_CHECKOUTS = 32
+_MAX_SPANS = 200
+_MAX_WRITTEN = 20
+
+
+class Guard:
+    """One event of one call.
+
+    `touches` are the writes that the call names, by real path. `told` are the paths that a sign
+    spoke of before the call. `is_crowded` says that enough was copied for room to be made.
+    """
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.now = self.began = time.time()
+        self.session = session_key(call)
+        self.room = int(call.settings[options.COPY_MEGABYTES] * 2**20)
+        self.told: list[str] = []
+        self.checkout = ("", "")  # the root and git folder of the one where the call began
+        self.is_crowded = False
+        # Nothing says what a server's tool does to the file that it is given.
+        is_foreign = call.tool.name.startswith("mcp")
+        self.touches = {
+            os.path.realpath(t.path): t for t in call.effects.touches if t.writes or is_foreign
+        }
+        key = call.tool.id or call.tool.path + call.tool.command
+        self._note = f"{routine_folder()}/call-{key_name(self.session, call.memory.agent, key)}"
+
+    def before(self) -> list[Look]:
+        """Copy what the call may reach. Raises OSError where no copy can be kept."""
+        named = None
+        if self.call.effects.opaque:
+            from afterword.signs.unsaved.naming import Named
+
+            named = Named(self.call)
+        waiting, looks = self._checkouts(named), list[Look]()
+        while waiting and len(looks) < MAX_CHECKOUTS:
+            repo, is_swept = waiting.pop(0)
+            if not is_ignored(repo.root) and all(repo.root != look.root for look in looks):
+                looks.append(self._look_before(repo, named if is_swept else None))
+                if named and (status := self.call.effects.statuses.get(repo.root)):
+                    waiting += [(inner, True) for inner in status.inner(repo, named.swept)]
+        return looks
+
+    def remember(self, looks: list[Look], told: list[str]) -> None:
+        """Leave what was seen for the call's end."""
+        if looks:
+            seen = [vars(look) for look in looks]
+            write_table(self._note, {"began": self.began, "told": told, "looks": seen})
+
+    def after(self) -> list[Change]:
+        """What went, which is by then listed among the routine copies."""
+        note = read_table(self._note)
+        if not note:
+            return []
+        os.unlink(self._note)
+        self.began, self.told, changes = note["began"], note["told"], []
+        self.checkout = note["looks"][0]["root"], note["looks"][0]["common"]
+        for fields in note["looks"]:
+            before = Look("")
+            vars(before).update(fields)
+            changes.append(self._look_after(before))
+        return [c for c in changes if c.files or c.stashes or c.only_staged()]
+
+    def adopt(self, change: Change, names: list[str]) -> None:
+        """Nothing is left of what these files held, so they are as good as new."""
+        versions = change.after.versions
+        self._credit(change, [name for name in names if name in versions], {}, as_new=True)
+        try:
+            with change.store.lock(0.1):
+                latest = change.store.load()
+                latest.setdefault("versions", {}).update(versions)
+                change.store.save(latest)
+        except OSError:  # it costs one more sign at most
+            return
+
+    def _checkouts(self, named: Named | None) -> list[tuple[Repository, bool]]:
+        """Each with whether the call may change files there that it does not name."""
+        swept = named.folders if named else []
+        checkouts: dict[str, tuple[Repository, bool]] = {}
+        for path in dict.fromkeys([*swept, *map(os.path.dirname, self.touches)]):
+            if repo := find_repository(path, self.call.deadline):
+                checkouts.setdefault(repo.root, (repo, path in swept))
+        return list(checkouts.values())
+
+    def _written(self, root: str) -> dict[str, str]:
+        names = [p[len(root) + 1 :] for p in self.touches if p.startswith(root + os.sep)]
+        return {n.replace(os.sep, "/"): NAMED for n in names if snapshot.is_work(n)}
+
+    def _look_before(self, repo: Repository, named: Named | None) -> Look:
+        from afterword.core.gitfiles.index import is_staged_as_is
+
+        look, store = Look(repo.root, repo.common, repo.resolve("HEAD") or ""), Store.of(repo.root)
+        written = self._written(repo.root)
+        names = {n: NAMED for n in written if not is_staged_as_is(repo, n, look.head)}
+        if named:
+            from afterword.signs.unsaved import listing
+
+            names |= listing.list_before(self.call, repo, look, named)
+        with store.lock(self.call.deadline.left() / 2):
+            latest = store.load()
+            known: Versions = latest.get("versions", {})
+            if named and not look.is_whole:
+                names = {n: v[3] for n, v in known.items() if v[3] != IGNORED} | names
+            left_out = snapshot.take(look, names, known, store, self.room, self.call.deadline)
+            earlier = _within_sight(known, look, written | names)
+            went = snapshot.gone(look.root, earlier, look.versions)
+            self._note_gone(look, store, stored(earlier, went), is_during=False)
+            held = latest.get("held", [])
+            if named:
+                listing.credit_ignored(look, known, latest.get("spans", []), self.session)
+                listing.name_gap(look, left_out, names)
+                held = listing.copy_from_git(repo, look, store, self.room)
+            elif left_out:
+                look.left_out, look.gap = list(left_out), next(iter(left_out.values()))
+            if earlier != look.versions or held != latest.get("held", []):
+                self._save(store, latest | {"held": held}, look, earlier)
+        return look
+
+    def _look_after(self, before: Look) -> Change:
+        after, store, call = Look(before.root, before.common), Store.of(before.root), self.call
+        names = self._written(before.root)
+        names |= {n: v[3] for n, v in before.versions.items() if v[3] in (IGNORED, NAMED)}
+        if call.effects.opaque:
+            from afterword.signs.unsaved import listing
+
+            names |= listing.list_after(call, before, after)
+        with store.lock(call.deadline.left() / 2):
+            latest = store.load()
+            # A large file is left for the next call, by when it is known who made it.
+            known, large = latest.get("versions", {}) | before.versions, snapshot.LARGE_BYTES
+            snapshot.take(after, names, known, store, self.room, call.deadline, large)
+            written = [*latest.get("written", []), *self._put_aside()][-_MAX_WRITTEN:]
+            change = Change(before, after, store, written)
+            fresh = [n for n, v in after.versions.items() if v != before.versions.get(n)]
+            self._credit(change, fresh, latest.get("own", {}))
+            self._note_gone(before, store, change.stored(), is_during=True)
+            if len(after.stashes) > len(before.stashes):  # they are the session's when they return
+                latest["own"] = {v[1]: v[4] for v in before.versions.values() if v[1] and v[4]}
+            if call.effects.opaque:
+                span = (self.began, self.now, self.session)
+                latest["spans"] = [*latest.get("spans", [])[-_MAX_SPANS:], span]
+            earlier = _within_sight(known, after, before.versions)
+            self._save(store, latest | {"written": written}, after, earlier)
+        return change
+
+    def _put_aside(self) -> list[str]:
+        if self.call.tool.action != "shell":
+            return []
+        return [path for path, touch in self.touches.items() if touch.mode == "write"]
+
+    def _credit(
+        self, change: Change, names: list[str], own: dict[str, str], as_new: bool = False
+    ) -> None:
+        """Say which of these files hold nothing unsaved but what this session wrote."""
+        if not names:
+            return
+        before, versions, root = change.before.versions, change.after.versions, change.before.root
+        makers = own | {v[1]: v[4] for v in before.values() if v[1]}
+        brings_work = self.call.tool.action == "shell" and self._may_bring_work(change)
+        for name in names:
+            stamp, blob, mode, standing, _ = versions[name]
+            touch, old = self.touches.get(os.path.normpath(f"{root}/{name}")), before.get(name)
+            maker = (TYPED if touch and touch.new else GENERATED) + self.session
+            if blob in makers:  # the same as before, or moved or copied from another file
+                maker = makers[blob]
+            elif old and old[0][2] and not as_new:
+                if old[4][1:] == self.session:
+                    maker = max(maker, old[4])  # once typed, always typed
+                elif not old[4].startswith(GENERATED):
+                    maker = ""
+            elif brings_work or not (touch or change.before.is_whole):
+                maker = ""
+            versions[name] = (stamp, blob, mode, standing, maker)
+
+    def _may_bring_work(self, change: Change) -> bool:
+        """Whether a file that appeared may hold what someone wrote earlier."""
+        from afterword.signs.unsaved.naming import brings_files_back
+
+        before, root = change.before.versions, change.before.root
+        return brings_files_back(self.call) or any(
+            not before[name][4] and not os.path.lexists(f"{root}/{name}") for name in change.files
+        )
+
+    def _note_gone(self, look: Look, store: Store, items: list[Stored], is_during: bool) -> None:
+        if items:
+            expires = self.now + self.call.settings[options.COPY_DAYS] * DAY
+            about = {"at": self.now, "expires": expires, "root": look.root, "common": look.common}
+            store.note_gone(about | {"during": describe(self.call.tool) * is_during}, items)
+
+    def _save(self, store: Store, latest: dict[str, Any], look: Look, earlier: Versions) -> None:
+        unseen = {n: v for n, v in latest.get("versions", {}).items() if n not in earlier}
+        added = latest.get("added", 0) + store.added
+        self.is_crowded |= added > self.room
+        versions = unseen | look.versions
+        store.save(latest | {"versions": versions, "added": added * (added <= self.room)})
+
+
+def _within_sight(known: Versions, look: Look, names: dict[str, Any]) -> Versions:
+    """The known versions that this look replaces."""
+    standings = (TRACKED, UNTRACKED) if look.is_whole else ()
+    return {n: v for n, v in known.items() if v[3] in standings or n in names}
+
+
+def session_key(call: Call) -> str:
+    return os.path.basename(call.memory.session.folder)
+
+
+def describe(tool: ToolCall) -> str:
+    """A call in one short line, with no secret."""
+    if tool.action != "shell":
+        return f"{tool.name} {os.path.basename(tool.path)}".strip()
+    from afterword.core.redact import redact
+
+    return " ".join(redact(tool.command[:2_000].strip().partition("\n")[0]).split())[:200]

@@ -1,0 +1,126 @@
+"""Which files to look at around a command that may change any of them."""
+
+from __future__ import annotations
+
+import os
+
+from afterword.core.errors import AfterwordError
+from afterword.core.gitfiles.repository import find_repository
+from afterword.signs.unsaved.snapshot import GENERATED, IGNORED, TRACKED, UNTRACKED, is_work
+from afterword.signs.unsaved.status import ask_status, guess_status, slow_answers, stash_ids
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.core.gitfiles.repository import Repository
+    from afterword.signs.target import Call
+    from afterword.signs.unsaved.look import Look
+    from afterword.signs.unsaved.naming import Named
+    from afterword.signs.unsaved.snapshot import Versions
+    from afterword.signs.unsaved.status import Status
+    from afterword.signs.unsaved.store import Store
+
+_GIT_COPY_SECONDS = 0.5
+# A file's time lags the clock by up to one tick of the kernel.
+_TICK = 0.005
+
+
+def list_before(call: Call, repo: Repository, look: Look, named: Named) -> dict[str, str]:
+    """Each file's standing. What only git holds goes into `look`."""
+    look.stashes = stash_ids(repo)
+    status = _ask(call, repo, look, ignored=bool(named.paths or named.swept))
+    if status is None:
+        return dict.fromkeys(guess_status(repo).changed, TRACKED) if look.gap else {}
+    names = _listed(status)
+    if status.ignored or named.swept:
+        from afterword.signs.unsaved.ignored import folders_of, reached
+
+        listed = status.ignored + status.clones(repo, named.swept)
+        ignored, look.is_cut = reached(repo.root, listed, named.paths + named.swept, call.deadline)
+        names |= dict.fromkeys(ignored, IGNORED)
+        if named.swept:
+            look.folders = folders_of(repo.root, names)
+    return names
+
+
+def list_after(call: Call, before: Look, after: Look) -> dict[str, str]:
+    repo = find_repository(before.root, call.deadline)
+    if repo is not None and repo.root == before.root:
+        after.head = repo.resolve("HEAD") or ""
+        after.stashes = stash_ids(repo) if before.is_whole or before.stashes else []
+        if before.is_whole and (status := _ask(call, repo, after, ignored=False)):
+            return _listed(status)
+        if before.gap == "slow":
+            call.effects.statuses[repo.root] = None
+    elif os.path.isdir(before.common):  # a worktree went, and its stashes are not its own
+        after.stashes = before.stashes
+    return {name: version[3] for name, version in before.versions.items()}
+
+
+def _listed(status: Status) -> dict[str, str]:
+    untracked = dict.fromkeys(filter(is_work, status.untracked), UNTRACKED)
+    return dict.fromkeys(status.changed, TRACKED) | untracked
+
+
+def _ask(call: Call, repo: Repository, look: Look, ignored: bool) -> Status | None:
+    status = ask_status(repo, call.effects, ignored=ignored)
+    if status is not None:
+        look.is_whole, look.staged = True, status.staged
+    elif slow_answers(repo.root)[0]:
+        look.gap = "slow"
+    return status
+
+
+def name_gap(look: Look, left_out: dict[str, str], standings: dict[str, str]) -> None:
+    """An ignored file or build output that has no copy is worth a word only if it goes."""
+    if left_out:
+        from afterword.signs.unsaved.ignored import is_output
+
+        look.left_out = [
+            name
+            for name in left_out
+            if standings[name] == TRACKED
+            or (standings[name] != IGNORED and not is_output(name, is_ignored=False))
+        ]
+        look.gap = look.gap or "".join([left_out[name] for name in look.left_out[:1]])
+
+
+def credit_ignored(
+    look: Look, known: Versions, spans: list[tuple[float, float, str]], session: str
+) -> None:
+    """An ignored file is first seen when a call names it. Its time says who wrote it."""
+    ours = [(began * 1e9, (ended - _TICK) * 1e9) for began, ended, who in spans if who == session]
+    for name, (stamp, blob, mode, standing, maker) in look.versions.items() if ours else ():
+        is_open = standing == IGNORED and not maker and (name not in known or known[name][4])
+        if is_open and any(began < stamp[1] < ended for began, ended in ours):
+            look.versions[name] = (stamp, blob, mode, standing, GENERATED + session)
+
+
+def copy_from_git(repo: Repository, look: Look, store: Store, room: int) -> list[str]:
+    """Copy each stash, and each staged version that differs from its file. Returns their ids.
+
+    Git keeps these until it is told to prune, so one that takes too long is left to git.
+    """
+    files = look.versions
+    staged = [b for n, (_, b) in look.staged.items() if n not in files or files[n][1] != b]
+    try:
+        if wanted := [blob for blob in staged if not store.has(blob)]:
+            from afterword.signs.changes import read_blobs
+
+            for blob, data in zip(wanted, read_blobs(repo, wanted), strict=True):
+                store.put(data, blob) if len(data) <= room else None
+        for stash in [stash for stash in look.stashes if not store.has(stash)][:10]:
+            if repo.deadline and repo.deadline.left() < 2 * _GIT_COPY_SECONDS:
+                break
+            pack = b""
+            try:
+                pack = pack_stash(repo, stash, _GIT_COPY_SECONDS)
+            finally:
+                store.put(pack if len(pack) <= room else b"", stash)
+    except AfterwordError:
+        pass
+    return staged + look.stashes
+
+
+def pack_stash(repo: Repository, stash: str, seconds: float) -> bytes:
+    revisions = f"{stash}\n^{stash}^\n".encode()
+    return repo.git("pack-objects", "--revs", "--stdout", "-q", stdin=revisions, seconds=seconds)

@@ -1,0 +1,185 @@
+"""Decide whether what went during a call is a loss, or only the usual course of work."""
+
+from __future__ import annotations
+
+import os
+
+from afterword.core.errors import AfterwordError
+from afterword.core.gitfiles.repository import Repository, find_repository
+from afterword.signs.unsaved.ignored import is_output
+from afterword.signs.unsaved.snapshot import GENERATED, IGNORED, NAMED, TRACKED, read_file
+from afterword.signs.unsaved.survival import Unsaved, new_lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.signs.unsaved.guard import Guard
+    from afterword.signs.unsaved.look import Change
+
+# An edit in place that drops no more lines than this is small, whoever wrote them.
+SMALL_EDIT_LINES = 5
+_RESERVE_SECONDS = 0.5
+_IN_GIT = (TRACKED, NAMED)
+
+
+class Work:
+    """One version that went. `kind` is file, staged or stash, and `now` is the file's content.
+
+    `data` is None where there is no copy, and `now` where the file is gone.
+    """
+
+    __slots__ = ("blob", "data", "is_lost", "kind", "name", "now", "path", "stash", "unsaved")
+
+    def __init__(self, kind: str, root: str, name: str, blob: str, data: bytes | None) -> None:
+        self.kind = kind
+        self.name = name
+        self.path = os.path.normpath(os.path.join(root, name))
+        self.blob = blob
+        self.data = data
+        self.now = read_file(self.path)
+        self.stash = ""
+        self.unsaved = Unsaved(b"", b"")
+        self.is_lost = True
+
+
+class Judge:
+    """What went from one checkout. The cheap reasons for silence are tried first."""
+
+    def __init__(self, guard: Guard, change: Change) -> None:
+        self.guard = guard
+        self.call = guard.call
+        self.change = change
+        self.before = change.before
+        repo = find_repository(change.before.root, self.call.deadline)
+        self.repo: Repository | None = repo if repo and repo.root == change.before.root else None
+        self.is_by_git = self.replaces = False
+        if self.call.tool.action == "shell":
+            from afterword.shell.classify import removes_or_replaces
+            from afterword.signs.unsaved.naming import runs_git_on_files
+
+            self.is_by_git = runs_git_on_files(self.call)
+            self.replaces = any(map(removes_or_replaces, self.call.effects.commands))
+
+    def works(self) -> list[Work]:
+        """The versions of which something is missing. Those that are mostly gone are `is_lost`."""
+        before, change, store = self.before, self.change, self.change.store
+        on_disk = {version[1] for version in change.after.versions.values()} - {""}
+        works = [
+            Work("file", before.root, name, blob, store.get(blob) if blob else None)
+            for name in change.files
+            if (blob := before.versions[name][1]) not in on_disk and not self._is_routine(name)
+        ]
+        works = [work for work in works if not self._is_harmless(work)]
+        if not any(git.verb in ("add", "commit") for git in self.call.effects.git):
+            staged = [(name, before.staged[name][1]) for name in change.only_staged()]
+            works += [Work("staged", before.root, n, b, store.get(b)) for n, b in staged]
+        told = tuple([os.path.join(path, "") for path in self.guard.told])
+        works = [work for work in works if not (work.path + os.sep).startswith(told)]
+        if not (works or change.stashes):
+            return []
+        from afterword.signs.unsaved import elsewhere
+
+        for work, base in zip(works, self._bases(works), strict=True):
+            self._compare(work, base)
+        for stash in change.stashes:
+            works += elsewhere.stashed_files(self, stash)
+        for search in (elsewhere.search_written, elsewhere.search_git, elsewhere.search_alike):
+            lost = [work for work in works if work.is_lost]
+            if lost and self.call.deadline.left() > _RESERVE_SECONDS:
+                search(self, lost)
+        return [work for work in works if work.is_lost or work.unsaved.missing]
+
+    def _is_routine(self, name: str) -> bool:
+        """Build output, and the session's own scratch files and rewrites."""
+        _, _, _, standing, maker = self.before.versions[name]
+        path = os.path.normpath(os.path.join(self.before.root, name))
+        is_own, exists = maker[1:] == self.guard.session, os.path.lexists(path)
+        is_rewritten = exists and not self.is_by_git
+        if standing == TRACKED:
+            is_unsaved = name in self.change.after.versions
+            return is_own and is_rewritten and (is_unsaved or self._is_named(path))
+        if maker.startswith(GENERATED) and (is_own or is_rewritten):
+            return True
+        if is_own and (is_rewritten or self._is_named(path)):
+            return True
+        return is_output(name, standing == IGNORED) and not self._is_among_sources(name, standing)
+
+    def _is_named(self, path: str) -> bool:
+        from afterword.signs.unsaved.naming import names_file
+
+        return path in self.guard.touches or names_file(self.call, self.repo, path)
+
+    def _is_among_sources(self, name: str, standing: str) -> bool:
+        """`build` and `vendor` are also names of folders that git tracks."""
+        from afterword.core.gitfiles.index import tracks_folder
+        from afterword.signs.target import OUTPUT_FOLDERS
+
+        parts = name.split("/")[:-1]
+        folders = ["/".join(parts[: n + 1]) for n, p in enumerate(parts) if p in OUTPUT_FOLDERS]
+        if standing == IGNORED or self.repo is None or not folders:
+            return False
+        return not is_output(os.path.basename(name), False) and all(
+            tracks_folder(self.repo, folder + "/") for folder in folders
+        )
+
+    def _is_harmless(self, work: Work) -> bool:
+        """What can be told without git: an empty file, an addition, a small edit, a new binary."""
+        data, now, touch = work.data, work.now, self.guard.touches.get(work.path)
+        stamp, _, _, standing, _ = self.before.versions[work.name]
+        if data is None:
+            is_replaced = touch is not None and touch.mode == "write"
+            was_reset = standing == TRACKED and work.name not in self.change.after.versions
+            return not stamp[2] or (now is not None and not is_replaced and not was_reset)
+        if now is None or not data.strip():
+            return not data.strip()
+        if now.startswith(data) and not self.is_by_git:
+            return True
+        if b"\0" in data[:8_192] and standing == IGNORED and touch is None:
+            return not self.replaces
+        if touch is None or touch.mode != "edit" or self.is_by_git:
+            return False
+        dropped = len(new_lines(data, now))
+        is_quoted = self.call.tool.action != "shell" or bool(touch.old)
+        return dropped <= SMALL_EDIT_LINES and (is_quoted or 2 * dropped <= data.count(b"\n"))
+
+    def _bases(self, works: list[Work]) -> list[bytes]:
+        """Each file as it was committed."""
+        from afterword.signs.changes import read_blobs
+
+        head, versions = self.before.head, self.before.versions
+        names = [w.name for w in works if w.kind != "file" or versions[w.name][3] in _IN_GIT]
+        try:
+            asked = [f"{head}:{name}" for name in names]
+            bases = dict(zip(names, read_blobs(self.repo, asked), strict=True)) if self.repo else {}
+        except AfterwordError:  # then whatever is not in the file any more counts as unsaved
+            bases = {work.name: work.now or b"" for work in works if work.name in names}
+        return [bases.get(work.name, b"") if head else b"" for work in works]
+
+    def _compare(self, work: Work, base: bytes) -> None:
+        if work.data is None or self.call.deadline.left() < _RESERVE_SECONDS:
+            work.is_lost = work.now is None or work.now == base or work.data is None
+            return
+        unsaved, now = Unsaved(work.data, base), work.now or b""
+        touch = self.guard.touches.get(work.path)
+        if touch is None:
+            is_edited = not self.is_by_git and not self.replaces
+        else:  # Cursor reports an edit as a write
+            is_read = any(t.path == touch.path and not t.writes for t in self.call.effects.touches)
+            is_edited = touch.mode == "edit" or is_read or self.call.moment.host == "cursor"
+        unsaved.find_in(now)
+        if now and not self.is_by_git and (is_edited or not self.replaces):
+            unsaved.find_reformatted(now)
+        if now and is_edited:
+            unsaved.find_edited(now)
+        work.unsaved = unsaved
+        settle(work)
+        work.is_lost &= bool(unsaved.total) or not (touch and touch.mode == "edit")
+
+
+def settle(work: Work) -> None:
+    """A change that only removed or reordered lines is lost if the file is as committed again."""
+    unsaved = work.unsaved
+    if unsaved.total or unsaved.is_whole_elsewhere:
+        work.is_lost = unsaved.is_mostly_gone
+    else:
+        is_changed = unsaved.data.splitlines() != unsaved.base.splitlines()
+        work.is_lost = is_changed and work.now == unsaved.base

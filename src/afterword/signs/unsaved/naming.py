@@ -1,0 +1,97 @@
+"""The paths that a shell command names. They decide which ignored files are worth a copy."""
+
+from __future__ import annotations
+
+import os
+
+from afterword.shell.classify import RECORDS, classify_program, removes_or_replaces
+from afterword.shell.parse import UNKNOWN, resolve
+from afterword.shell.programs import expand
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.core.gitfiles.repository import Repository
+    from afterword.signs.target import Call
+
+MAX_WORDS = 300
+_SEPARATORS = str.maketrans(dict.fromkeys("'\"`()[]{}<>,;:=|&\\", " "))
+
+
+class Named:
+    """Absolute paths, with the links among their folders resolved.
+
+    `paths` are the files and folders that stand in the text. `swept` are the folders in which the
+    call may remove or replace anything, and `folders` all in which it may write.
+    """
+
+    __slots__ = ("folders", "paths", "swept")
+
+    def __init__(self, call: Call) -> None:
+        commands, paths, swept = call.effects.commands, list[str](), list[str]()
+        folders = list(dict.fromkeys([c.cwd for c in commands if c.cwd]))[:3]
+        for command in commands:
+            if classify_program(command) > RECORDS:
+                words = expand(command, command.words[1:])
+                paths += [resolve(word, command.cwd) for word in words if word[:1] != "-"]
+            if removes_or_replaces(command):
+                is_open = command.name == "xargs" or any(UNKNOWN in w for w in command.words)
+                swept += [resolve(word, command.cwd) for word in expand(command, command.words[1:])]
+                swept += [command.cwd or call.moment.cwd] * is_open
+        for git in call.effects.git:
+            if git.verb == "clean" or (git.verb == "stash" and {"-a", "--all"} & set(git.args)):
+                swept.append(git.cwd)
+        if any(classify_program(command) > RECORDS for command in commands):
+            # An inline script, a loop or a pipe names its files in words that are not operands.
+            paths += [resolve(word, folder) for word in words_of(call) for folder in folders]
+        self.paths = _existing([path for path in paths if path not in folders])
+        self.swept = [path for path in _existing(swept) if os.path.isdir(path)]
+        places = [call.moment.cwd, *[c.cwd for c in commands], *[g.cwd for g in call.effects.git]]
+        self.folders = [os.path.realpath(place) for place in dict.fromkeys(places) if place]
+        self.folders += self.swept + [path for path in self.paths if os.path.isdir(path)]
+
+
+def words_of(call: Call) -> list[str]:
+    text = call.tool.command
+    words = (text[:10_000] + " " + text[10_000:][-10_000:]).translate(_SEPARATORS).split()
+    return [w for w in dict.fromkeys(words) if w[0] != "-" and w.strip("./")][:MAX_WORDS]
+
+
+def names_file(call: Call, repo: Repository | None, path: str) -> bool:
+    """By its path, by a pattern, or by a folder in which git tracks nothing."""
+    from afterword.core.gitfiles.index import tracks_folder
+    from afterword.core.wildcards import matches
+
+    commands, parts = call.effects.commands, path.split(os.sep)
+    words = {word for command in commands for word in command.words[1:]} | set(words_of(call))
+    folders = {call.moment.cwd, *[command.cwd for command in commands if command.cwd]}
+    for word in words:
+        if word.strip("*?/.") and matches(os.path.basename(word.rstrip("/")), parts[-1]):
+            return True
+        for folder in folders:
+            named = resolve(word, os.path.realpath(folder)).split(os.sep)
+            if len(named) <= len(parts) and all(map(matches, named, parts)) and repo:
+                depth = len(named) - (len(named) == len(parts))
+                name = os.sep.join(parts[:depth])[len(repo.root) + 1 :].replace(os.sep, "/")
+                if name and not tracks_folder(repo, name + "/"):
+                    return True
+    return False
+
+
+def runs_git_on_files(call: Call) -> bool:
+    """Whether git may have changed files, however it was started."""
+    return any(
+        classify_program(command) > RECORDS
+        and "git"
+        in " ".join([command.name, *command.words, command.stdin]).translate(_SEPARATORS).split()
+        for command in call.effects.commands
+    )
+
+
+def brings_files_back(call: Call) -> bool:
+    is_move = any(command.name == "mv" for command in call.effects.commands)
+    return is_move or runs_git_on_files(call) or "signs restore " in call.tool.command
+
+
+def _existing(paths: list[str]) -> list[str]:
+    existing = [path for path in dict.fromkeys(paths) if path and os.path.lexists(path)]
+    return list(dict.fromkeys(map(os.path.realpath, existing)))

@@ -1,0 +1,145 @@
+"""One sign for all that a call lost, with what its copy must hold."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from afterword.core.errors import AfterwordError
+from afterword.core.gitfiles.repository import Repository
+from afterword.core.text import command, count, printable
+from afterword.signs.changes import some
+from afterword.signs.memory import key_name
+from afterword.signs.sign import Loss
+from afterword.signs.unsaved.listing import pack_stash
+from afterword.signs.unsaved.snapshot import TRACKED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
+    from afterword.signs.sign import Kept
+    from afterword.signs.unsaved.losses import Judge, Work
+    from afterword.signs.unsaved.look import Change
+
+# The sign is the first of these that applies.
+_SIGNS = {
+    "discards_changes": "uncommitted changes in {}",
+    "deletes_untracked": "{} that git does not track",
+    "overwrites_unsaved": "the earlier content of {}",
+    "removes_unsaved_work": "{}",
+}
+
+
+def report(judged: list[tuple[Judge, list[Work]]], off: Collection[str]) -> Loss | None:
+    guard = judged[0][0].guard
+    root, common = guard.checkout
+    names = {sign: dict[str, None]() for sign in _SIGNS}
+    for judge, works in judged:
+        for work in works:
+            if work.is_lost:
+                names[_sign(judge, work)][_label(judge, work, root)] = None
+    told = {sign: list(names[sign]) for sign in _SIGNS if names[sign] and sign not in off}
+    if not told:
+        return None
+    parts = [
+        _SIGNS[sign].format(some(listed, *["stash", "stashes"] * (sign == "removes_unsaved_work")))
+        for sign, listed in told.items()
+    ]
+    loss = Loss(
+        Repository(root, common, common, None),
+        fact=f"Unsaved work went during this call: {'; '.join(parts)}.",
+        remedy=command("git", "-C", root, "status", "--short"),
+        state=key_name(*[_state(judge, work) for judge, works in judged for work in works]),
+        beyond="; ".join(_gaps(judged, root)),
+    )
+    loss.rule, loss.basis, loss.at = next(iter(told)), "measured", guard.now
+    loss.kept = [item for judge, works in judged for item in _kept(judge, works, root, loss)]
+    return loss
+
+
+def _state(judge: Judge, work: Work) -> str:
+    """Calls that run side by side see one loss. Work that came back and went again is another."""
+    version = judge.before.versions.get(work.name)
+    return f"{work.path} {work.blob} {work.stash} {version[0][1] if version else ''}"
+
+
+def _sign(judge: Judge, work: Work) -> str:
+    if work.kind == "stash":
+        return "removes_unsaved_work"
+    if work.kind == "staged":
+        return "discards_changes"
+    is_written = work.now is not None and (work.path in judge.guard.touches or not judge.is_by_git)
+    is_reverted = work.now == work.unsaved.base and work.path not in judge.guard.touches
+    if judge.before.versions[work.name][3] == TRACKED and (is_reverted or not is_written):
+        return "discards_changes"
+    return "deletes_untracked" if work.now is None else "overwrites_unsaved"
+
+
+def _label(judge: Judge, work: Work, root: str) -> str:
+    if work.kind == "stash":
+        return work.stash[:12]
+    return os.path.relpath(work.path, root).replace(os.sep, "/")
+
+
+def _gaps(judged: list[tuple[Judge, list[Work]]], root: str) -> Iterator[str]:
+    without = [w for _, works in judged for w in works if w.data is None and w.kind != "stash"]
+    if without:
+        name = printable(os.path.relpath(without[0].path, root), 80)
+        bound = judged[0][0].guard.room / 2**20
+        more = f" and {count(len(without) - 1, 'more file')}" * (len(without) > 1)
+        yield f"{name}{more} did not fit the bound of {bound:.3g} MB, or could not be read in time"
+    if any(judge.before.gap == "slow" for judge, _ in judged):
+        yield "git was too slow to list all unsaved files"
+    if any(judge.before.is_cut for judge, _ in judged):
+        yield "there were too many files to look at all of them"
+
+
+def _kept(judge: Judge, works: list[Work], root: str, loss: Loss) -> Iterator[Kept]:
+    """What was lost, and whatever else went with it and has nothing newer in its place."""
+    before, change = judge.before, judge.change
+    lost = [work.name for work in works if work.is_lost and work.kind == "file"]
+    files = {}
+    for name in dict.fromkeys(lost + (_went_along(change) if lost else [])):
+        if (
+            before.versions[name][1]
+            and (data := change.store.get(before.versions[name][1])) is not None
+        ):
+            files[name] = data
+    needed = {name[:at] for name in files for at, char in enumerate(name) if char == "/"}
+    filled = {name[:at] for name in before.versions for at, char in enumerate(name) if char == "/"}
+    for name, mode in before.folders.items():
+        path = os.path.normpath(os.path.join(before.root, name))
+        is_empty_beside = name not in filled and name.rpartition("/")[0] in needed
+        if (name in needed or is_empty_beside) and not os.path.lexists(path):
+            yield "folder", path, b"", mode, ""
+    for name, data in files.items():
+        path, mode = os.path.normpath(os.path.join(before.root, name)), before.versions[name][2]
+        yield "link" if stat.S_ISLNK(mode) else "file", path, data, stat.S_IMODE(mode), ""
+    staged = {work.name for work in works if work.kind == "staged" and work.is_lost} | set(files)
+    for name in change.staged:
+        mode, blob = before.staged[name]
+        if name in staged and (data := change.store.get(blob)) is not None:
+            place = os.path.relpath(os.path.join(before.root, name), root)
+            yield "staged", place.replace(os.sep, "/"), data, mode, ""
+    for stash in reversed(dict.fromkeys([w.stash for w in works if w.stash and w.is_lost])):
+        try:
+            pack = change.store.get(stash) or (judge.repo and pack_stash(judge.repo, stash, 1))
+        except AfterwordError:
+            pack = None
+        if pack:
+            yield "stash", before.root, pack, 0, stash
+        else:
+            missing = f"git did not hand over the stash {stash[:12]}"
+            loss.beyond = "; ".join(filter(None, (loss.beyond, missing)))
+
+
+def _went_along(change: Change) -> list[str]:
+    """Not what the call moved, committed or stashed."""
+    before, after = change.before, change.after
+    moved = {version[1] for name, version in after.versions.items() if name not in before.versions}
+    if after.head != before.head or not set(after.stashes) <= set(before.stashes):
+        return []
+    return [
+        n for n in change.files if n not in after.versions and before.versions[n][1] not in moved
+    ]

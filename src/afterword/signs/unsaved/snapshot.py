@@ -1,0 +1,131 @@
+"""Look at files, and copy each that has changed since the last look."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from afterword.core.gitfiles.repository import read_regular
+from afterword.signs.target import DEPENDENCY_FOLDERS
+from afterword.signs.unsaved.store import blob_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.core.clock import Deadline
+    from afterword.signs.unsaved.look import Look
+    from afterword.signs.unsaved.store import Store
+
+    # A file at one time: its stamp, its blob's id (empty if it was not copied), its mode, its
+    # standing with git, and its maker. Plain tuples, since each call loads and saves thousands.
+    Version = tuple[tuple[int, int, int, int], str, int, str, str]
+    Versions = dict[str, Version]
+
+# A file's standing. Git is not asked about one that a file tool names.
+TRACKED, UNTRACKED, IGNORED, NAMED = "tracked", "untracked", "ignored", "named"
+# A maker is one of these and a session's key, if that session's calls wrote all that is unsaved.
+TYPED, GENERATED = "t", "g"
+
+MAX_FILES = 20_000
+# Left for saving and answering.
+RESERVE_SECONDS = 0.3
+LARGE_BYTES = 2**22
+_COST = {TRACKED: 0, NAMED: 0, UNTRACKED: 1, IGNORED: 2}
+_NOT_WORK = DEPENDENCY_FOLDERS | {".afterword"}
+
+
+def is_work(name: str) -> bool:
+    return _NOT_WORK.isdisjoint(name.replace(os.sep, "/").split("/"))
+
+
+def take(
+    look: Look,
+    names: dict[str, str],
+    known: Versions,
+    store: Store,
+    room: int,
+    deadline: Deadline,
+    largest: int = 2**62,
+) -> dict[str, str]:
+    """Fill in the versions of the files whose standings `names` gives.
+
+    Returns why each that was not copied was left out: size, time or access.
+    """
+    versions, prefix, is_new = look.versions, look.root + os.sep, False
+    for name, standing in names.items():
+        if len(versions) >= MAX_FILES:
+            look.is_cut = True
+            break
+        try:
+            status = os.lstat(prefix + name)
+        except (OSError, ValueError):
+            continue
+        stamp = (status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
+        last = known.get(name)
+        if last and last[0] == stamp:
+            is_same = standing in (last[3], NAMED)
+            versions[name] = last if is_same else (stamp, last[1], last[2], standing, last[4])
+            is_new = is_new or not last[1]
+        elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+            standing = last[3] if last and standing == NAMED else standing
+            versions[name], is_new = (stamp, "", status.st_mode, standing, ""), True
+    left_out = dict.fromkeys(list(names)[MAX_FILES:], "size") if len(versions) >= MAX_FILES else {}
+    # Changes to tracked files are copied first, and then the small files.
+    order = sorted(
+        versions if is_new else (), key=lambda n: (_COST[versions[n][3]], versions[n][0][2])
+    )
+    for name in order:
+        stamp, blob, mode, standing, maker = versions[name]
+        size, last = stamp[2], known.get(name)
+        if blob:
+            room -= size
+        elif last and last[4].startswith(GENERATED) and size > LARGE_BYTES:
+            continue  # a program's output, which would be copied again after each run
+        elif size > min(room, largest):
+            left_out[name] = "size"
+        elif deadline.left() < RESERVE_SECONDS + size / 1e8:
+            left_out[name] = "time"
+        elif (data := read_file(prefix + name)) is None:
+            left_out[name] = "access"
+        else:
+            room, blob = room - size, store.put(data)
+            maker = last[4] if last and last[1] == blob else maker
+            versions[name] = (_settled(stamp), blob, mode, standing, maker)
+    return left_out
+
+
+def _settled(stamp: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
+    """A file written within this tick of its clock can change again, and keep its stamp."""
+    tick = 10**7 if stamp[0] % 10**9 else 2 * 10**9
+    return stamp if abs(time.time_ns() - stamp[0]) > tick else (0, *stamp[1:])
+
+
+def read_file(path: str) -> bytes | None:
+    """As git stores it: a link is its target."""
+    try:
+        return os.fsencode(os.readlink(path))
+    except (OSError, ValueError):
+        return read_regular(path, 2**31)
+
+
+def gone(root: str, before: Versions, after: Versions) -> list[str]:
+    """The names whose earlier version is no longer on disk. `after` may lack a file that is."""
+    return [
+        name
+        for name, old in before.items()
+        if (new := after.get(name)) != old
+        and (new[1] != old[1] if new and new[1] and old[1] else _differs(root, name, old))
+    ]
+
+
+def _differs(root: str, name: str, old: Version) -> bool:
+    path = os.path.join(root, name)
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return True
+    if (status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino) == old[0]:
+        return False
+    if not old[1]:
+        return (status.st_mtime_ns, status.st_size) != old[0][1:3]
+    return status.st_size != old[0][2] or blob_id(read_file(path) or b"") != old[1]

@@ -1,0 +1,130 @@
+"""The routine copies of one checkout, readable by their owner alone.
+
+`blobs/` holds each version of a file once, under git's id for it. `latest` says what the last look
+found. `history.jsonl` has a line for each time that unsaved versions went.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import zlib
+
+from afterword.core import quickjson
+from afterword.core.files import BINARY, Lock
+from afterword.core.gitfiles.repository import read_regular
+from afterword.core.paths import user_state
+from afterword.signs.memory import key_name
+
+try:  # `hashlib` loads OpenSSL, which the quiet path cannot afford
+    from _sha1 import sha1  # type: ignore[import-not-found,unused-ignore]
+except ImportError:
+    from hashlib import sha1
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    # A kind (file, link, staged or stash), a name from the root, a mode, a size and a blob's id.
+    Stored = tuple[str, str, int, int, str]
+
+FORMAT = 1
+_MAX_COMPRESSED = 2**18
+
+
+def copies_folder() -> str:
+    return os.path.join(user_state(), "copies")
+
+
+def routine_folder() -> str:
+    return os.path.join(copies_folder(), f"routine-{FORMAT}")
+
+
+def blob_id(data: bytes) -> str:
+    digest = sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return str(digest.hexdigest())
+
+
+class Store:
+    """`added` counts the bytes that this object has written."""
+
+    __slots__ = ("added", "folder")
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.added = 0
+
+    @classmethod
+    def of(cls, root: str) -> Store:
+        return cls(os.path.join(routine_folder(), key_name(root)))
+
+    @property
+    def history(self) -> str:
+        return self.folder + "/history.jsonl"
+
+    def lock(self, timeout: float) -> Lock:
+        """Hold it from `load` to `save`."""
+        if not os.path.isdir(self.folder + "/blobs"):
+            for folder in (user_state(), copies_folder(), routine_folder(), self.folder):
+                os.makedirs(folder, 0o700, exist_ok=True)
+            os.makedirs(self.folder + "/blobs", 0o700, exist_ok=True)
+        return Lock(self.folder + "/lock", timeout)
+
+    def load(self) -> dict[str, Any]:
+        return read_table(self.folder + "/latest")
+
+    def save(self, latest: dict[str, Any]) -> None:
+        write_table(self.folder + "/latest", latest)
+
+    def path(self, blob: str) -> str:
+        return f"{self.folder}/blobs/{blob}"
+
+    def has(self, blob: str) -> bool:
+        return os.access(self.path(blob), os.F_OK)
+
+    def put(self, data: bytes, blob: str = "") -> str:
+        blob = blob or blob_id(data)
+        if not self.has(blob):
+            packed, draft = zlib.compress(data, len(data) <= _MAX_COMPRESSED), self.path("draft")
+            _write(draft, packed, os.O_TRUNC)
+            os.replace(draft, self.path(blob))
+            self.added += max(len(packed), 4_096)
+        return blob
+
+    def get(self, blob: str) -> bytes | None:
+        """None if it is missing or damaged."""
+        try:
+            return zlib.decompress(read_regular(self.path(blob), 2**31) or b"")
+        except zlib.error:
+            return None
+
+    def note_gone(self, about: dict[str, object], items: list[Stored]) -> None:
+        line = quickjson.dumps({"format": FORMAT, **about, "items": items})
+        # Each record starts its own line, so that one torn by a kill spoils no other.
+        _write(self.history, b"\n" + line.encode(), os.O_APPEND)
+
+
+def read_table(path: str) -> dict[str, Any]:
+    """Working state. What is damaged is forgotten."""
+    try:
+        table = marshal.loads(read_regular(path) or b"")
+    except (ValueError, EOFError, TypeError):
+        return {}
+    return table if isinstance(table, dict) else {}
+
+
+def write_table(path: str, table: dict[str, Any]) -> None:
+    """In place, which is quicker than a new file. A longer table's end is left, and never read."""
+    _write(path, marshal.dumps(table, 4), 0)
+
+
+def _write(path: str, data: bytes, flag: int) -> None:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | BINARY | flag, 0o600)
+    try:
+        if os.write(descriptor, data) < len(data):
+            if flag != os.O_APPEND:
+                os.ftruncate(descriptor, 0)
+            raise OSError(28, "No space left on device")
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,336 @@
+"""What a call really did decides whether a sign speaks, and everything that went comes back."""
+
+import os
+import subprocess
+import time
+
+import pytest
+
+from afterword.core.moment import ToolCall
+from tests.support.repo import Repo
+from tests.support.signs import Watcher, worktree
+
+APP = "".join(f"def step_{n}(order):\n    return order.total * {n}\n" for n in range(20))
+EDIT = "discount = lookup_coupon('spring', basket)\n"
+DRAFT = "".join(
+    f"{word} is what the {n}th customer asked about\n" for n, word in enumerate("abcdefgh")
+)
+SECRET = "DATABASE_URL=postgres://only.copy/shop\nAPI_KEY=abc123\n"
+WORK = {"src/app.py": APP + EDIT, "docs/draft.md": DRAFT, "conf/.env": SECRET}
+
+
+@pytest.fixture(autouse=True)
+def _work(repo):
+    ignore = ".env\nnode_modules/\ndist/\ndata/\n*.log\n"
+    repo.commit("Add", {"src/app.py": APP, "docs/a.md": "a\n", "conf/a": "", ".gitignore": ignore})
+    for name, content in WORK.items():
+        repo.write(name, content)
+
+
+def lost(repo):
+    paths = {name: repo.path / name for name in WORK}
+    return [n for n, path in paths.items() if not path.is_file() or path.read_text() != WORK[n]]
+
+
+def listing(cli):
+    return cli("signs", "restore", "--json").data
+
+
+@pytest.mark.parametrize(
+    ("command", "sign"),
+    [
+        ("rm -rf docs", "deletes_untracked"),
+        ("rm -rf ./*", "discards_changes"),
+        ("rm -rf .git src", "discards_changes"),
+        ("rm -r conf", "deletes_untracked"),
+        ("rm conf/.{env,other}", "deletes_untracked"),
+        ("for f in conf/.env; do rm $f; done", "deletes_untracked"),
+        ("find . -name '.env' -delete", "deletes_untracked"),
+        ("find docs -type f | xargs rm", "deletes_untracked"),
+        ("python3 -c \"import os; os.remove('conf/.env')\"", "deletes_untracked"),
+        ("python3 - <<E\nopen('docs/dr' + 'aft.md', 'w').write('x')\nE", "overwrites_unsaved"),
+        ("cat > conf/.env <<E\nDATABASE_URL=\nAPI_KEY=change\nE", "overwrites_unsaved"),
+        ("sed -i 2,99d docs/draft.md", "overwrites_unsaved"),
+        ("sort docs/draft.md > docs/draft.md", "overwrites_unsaved"),
+        ("mv docs/a.md docs/draft.md", "overwrites_unsaved"),
+        ("ln -sf a.md docs/draft.md", "overwrites_unsaved"),
+        ("git archive HEAD | tar x", "discards_changes"),
+        ("git diff | git apply -R", "discards_changes"),
+        ("git -c alias.undo='reset --hard' undo", "discards_changes"),
+        ("git add -A && git reset -q --hard && git gc -q --prune=now", "discards_changes"),
+        ("git stash -uq && git stash drop", "discards_changes"),
+        ("git commit -qam Save && git reset --hard HEAD~", "discards_changes"),
+        ("git clean -fdX", "deletes_untracked"),
+        ("git reset --hard; git clean -fdx; exit 1", "discards_changes"),
+    ],
+)
+def test_one_sign_brings_back_what_any_command_destroyed(repo, agent, cli, command, sign):
+    said = agent.run(command)
+    assert lost(repo) and list(said) == [sign]
+    assert "A copy was saved" in said[sign]
+    assert cli(*said.restore(sign)).status == 0
+    assert lost(repo) == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'sed -i "s/\'/\\"/g; s/, /,\\n    /; s/    /\\t/" src/app.py',
+        "perl -pi -e 's/customer/client/' docs/*.md",
+        "python3 -c \"p='src/app.py';s=open(p).read();open(p,'w').write(s.replace('spr','x'))\"",
+        "sed s/customer/client/ docs/draft.md > t && mv t docs/draft.md",
+        "sed -i /discount/d src/app.py",
+        "fold -w 20 -s docs/draft.md > t; cat t > docs/draft.md",
+        "mv docs/draft.md docs/final.md",
+        "mv docs ../elsewhere",
+        "mkdir data && mv docs/draft.md conf/.env data",
+        "cat docs/draft.md >> docs/a.md && rm docs/draft.md",
+        "split -l 2 docs/draft.md part && rm docs/draft.md",
+        "gzip docs/draft.md",
+        "git diff > ../saved.patch && git checkout .",
+        "git stash -u",
+        "git add -A && git mv src/app.py src/shop.py && git commit -qm Move",
+        "git checkout -qb side && git add -A && git commit -qm Save && git checkout -q main",
+        "git add -A && git commit -qm Save && git rm -q docs/draft.md && git commit -qm Drop",
+    ],
+)
+def test_work_that_survives_gets_no_sign_and_is_copied_all_the_same(repo, agent, cli, command):
+    assert agent.run(command) == {}
+    assert lost(repo)
+    (copy,) = listing(cli)
+    assert (copy["sign"], copy["during"]) == ("routine", " ".join(command.split()))
+    assert cli("signs", "restore", copy["id"]).status == 0
+    assert lost(repo) == []
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        ["cp docs/draft.md ../backup.md", "rm docs/draft.md"],
+        ["cp -r docs docs2", "rm -r docs"],
+        ["cp src/app.py app.bak", "sed -i s/total/sum/ src/app.py", "rm app.bak"],
+        ["git stash -u", "git stash pop"],
+        ["git stash", "git stash apply", "git commit -qam Save", "git stash drop"],
+        ["echo 'print(1)' > try.py", "echo 'x = 2' > try.py", "rm try.py"],
+        ["mkdir t; cat > t/a.py <<E\nprint(1)\nE", "rm -rf t"],
+        ["cat > tmp_a.py <<E\nprint(1)\nE", "find . -name 'tmp_*' -delete"],
+        [
+            "seq 50 | sh -c 'cat > report'",
+            "seq 70 90 | sh -c 'cat > report'",
+            "git clean -f report",
+        ],
+        ["sh -c 'sleep .02; mkdir d$0; seq 9 > d$0/rows; sleep .02' ata", "rm -r data"],
+        ["echo one >> README.md", "echo two > README.md"],
+    ],
+)
+def test_backups_stashes_and_the_agents_scratch_files_get_no_sign(agent, calls):
+    assert [agent.run(call) for call in calls] == [{}] * len(calls)
+
+
+def test_build_output_gets_no_sign_unless_git_tracks_its_folder(repo, agent):
+    repo.commit("Add", {"src/build/a.py": "a\n"})
+    for name in ("node_modules/x/a.js", "dist/a.js", "build/a.o", "run.log", "src/build/new.py"):
+        repo.write(name, f"the content of {name}\n")
+    assert agent.run("rm -rf node_modules dist build run.log") == {}
+    assert "src/build/new.py" in agent.run("rm -rf src/build")["deletes_untracked"]
+
+
+def test_what_the_agent_typed_is_work_when_it_goes_unnamed(repo, agent, cli):
+    agent.write("feature.py", "def feature():\n    return 1\n")
+    agent.replace("README.md", "Example", "The agent's title")
+    said = agent.run("git clean -f -e docs; git checkout README.md")
+    assert "README.md" in said["discards_changes"] and "feature.py" in said["discards_changes"]
+
+
+def test_a_persons_work_stays_theirs_through_a_move_a_stash_and_a_restore(repo, agent, cli):
+    for command in (
+        "mv docs/draft.md b",
+        "git stash -u",
+        "git stash pop",
+        "cat b >c; echo >>c; rm b",
+    ):
+        assert agent.run(command) == {}
+    for _ in range(2):
+        restore = agent.run("rm c").restore("deletes_untracked")
+        tool = ToolCall("Bash", "shell", command=" ".join(["afterword", *restore]))
+        agent.signs("before_tool", tool)
+        cli(*restore)
+        assert agent.signs("after_tool", tool) == {}
+
+
+def test_file_tools_speak_only_when_most_of_the_unsaved_lines_go(repo, agent):
+    assert agent.replace("src/app.py", EDIT, "something else\n") == {}
+    assert agent.write("docs/draft.md", DRAFT.replace("a is", "z was")) == {}
+    assert list(agent.replace("docs/draft.md", DRAFT[45:], "")) == ["overwrites_unsaved"]
+
+
+@pytest.mark.parametrize("drop", ["git stash drop", "git stash clear; git gc -q --prune=now"])
+def test_a_dropped_stash_comes_back_even_after_git_has_pruned_it(repo, agent, cli, drop):
+    repo.git("stash", "push", "-u", "-m", "Half done")
+    said = agent.run(drop)
+    assert len(cli(*said.restore("removes_unsaved_work"), "--json").data["stashes"]) == 1
+    assert "Half done" in repo.git("stash", "list")
+    repo.git("stash", "pop")
+    assert lost(repo) == []
+
+
+def test_a_version_that_only_the_index_held_comes_back(repo, agent, cli):
+    repo.git("add", "src")
+    repo.write("src/app.py", APP)
+    cli(*agent.run("git reset -q; git gc -q --prune=now").restore("discards_changes"))
+    assert EDIT.strip() in repo.git("show", ":src/app.py")
+
+
+def test_restoring_saves_a_newer_staged_version_too(repo, agent, cli):
+    repo.git("add", "src")
+    said = agent.run("git reset --hard")
+    repo.write("src/app.py", "staged since\n")
+    repo.git("add", "src")
+    repo.write("src/app.py", "edited since\n")
+    cli("signs", "restore", cli(*said.restore("discards_changes"), "--json").data["undo"])
+    assert repo.git("show", ":src/app.py") == "staged since"
+    assert (repo.path / "src/app.py").read_text() == "edited since\n"
+
+
+def test_a_submodules_work_comes_back(repo, agent, cli, tmp_path):
+    Repo.create(tmp_path / "library")
+    repo.git(
+        "-c", "protocol.file.allow=always", "submodule", "add", "-q", tmp_path / "library", "lib"
+    )
+    repo.git("commit", "-qm", "Add the library")
+    inner = Repo(repo.path / "lib")
+    inner.write("README.md", "a fix upstream lacks\n")
+    inner.git("add", ".")
+    inner.write("new.txt", "and a note\n")
+    before = inner.git("status", "--porcelain")
+    said = agent.run("git submodule foreach 'git reset --hard; git clean -f'")
+    assert "lib/README.md" in said["discards_changes"]
+    cli(*said.restore("discards_changes"))
+    assert inner.git("status", "--porcelain") == before
+
+
+def test_another_checkout_and_a_nested_clone_are_covered(repo, agent, cli):
+    path = worktree(repo).write("notes.txt", "in the other worktree\n")
+    cli(*agent.run("rm -rf ../sibling").restore("deletes_untracked"))
+    assert path.read_text() == "in the other worktree\n"
+    nested = Repo.create(repo.path / "nested")
+    head = nested.commit("Work", {"a.py": "only here\n"})
+    cli(*agent.run("git clean -ffd nested").restore("deletes_untracked"))
+    assert (nested.git("log", "-1", "--format=%H"), nested.git("status", "-s")) == (head, "")
+
+
+def test_an_aborted_merge_loses_nothing(repo, agent):
+    repo.git("checkout", "-qb", "theirs")
+    repo.commit("Theirs", {"README.md": "their title\nand their text\n"})
+    repo.git("checkout", "-q", "main")
+    repo.commit("Ours", {"README.md": "our heading\n"})
+    assert agent.run("git merge theirs") == agent.run("git merge --abort") == {}
+
+
+def test_a_change_that_only_removes_lines_or_is_binary_is_work_too(repo, agent):
+    repo.write("src/app.py", APP[:-100].rpartition("\n")[0] + "\n")
+    repo.write("photo.png", b"\0" + os.urandom(5_000))
+    assert "src/app.py" in agent.run("git checkout src")["discards_changes"]
+    assert agent.run("printf x | dd of=photo.png bs=1 seek=900 conv=notrunc") == {}
+    assert "photo.png" in agent.run("head -c 5000 /dev/urandom > photo.png")["overwrites_unsaved"]
+
+
+def test_what_goes_between_calls_is_listed_and_put_down_to_no_call(repo, agent, cli):
+    agent.run("make -v")
+    (repo.path / "docs/draft.md").unlink()
+    assert agent.run("make -v") == {}
+    assert [(c["holds"], c["during"]) for c in listing(cli)] == [(["docs/draft.md"], "")]
+
+
+def test_the_list_says_when_and_during_what_and_keeps_no_secret(repo, agent, cli, home):
+    token = "ghp_" + "a1B2" * 9
+    agent.run(f"TOKEN={token} rm docs/draft.md")
+    agent.replace("src/app.py", "spring", "autumn")
+    lost, routine = listing(cli)
+    assert (lost["sign"], routine["during"]) == ("deletes_untracked", "Edit app.py")
+    assert lost["during"].endswith("rm docs/draft.md")
+    assert lost["at"][:10] in cli("signs", "restore").out
+    assert not any(token.encode() in p.read_bytes() for p in home.rglob("*") if p.is_file())
+
+
+def test_an_ignored_file_that_no_call_names_is_not_copied_and_no_file_twice(repo, agent, home):
+    def blobs():
+        return {path: path.stat().st_mtime_ns for path in home.rglob("blobs/*")}
+
+    agent.run("make -v")
+    first = blobs()
+    (repo.path / "src/app.py").touch()
+    Watcher(repo, "another").run("cd conf && make -v")
+    assert len(first) == 2 and blobs() == first
+
+
+def test_work_over_the_bound_is_announced_once_and_never_called_saved(repo, agent, cli):
+    repo.commit("Bound", {"afterword.toml": "[signs]\ncopy_megabytes = 0.1\n"})
+    repo.write("docs/film.mov", os.urandom(2**18))
+    assert "docs/film.mov" in agent.run("make -v")["no_safety_copy"]
+    assert agent.run("make -v") == agent.run("mv docs/film.mov docs/final.mov") == {}
+    said = agent.run("rm -r docs")
+    assert "Only part was copied first: docs/final.mov" in said["deletes_untracked"]
+    assert "saved" not in said["deletes_untracked"].replace("Unsaved", "")
+    cli(*said.restore("deletes_untracked"))
+    assert lost(repo) == []
+
+
+def test_a_slow_git_is_announced_once_and_tracked_files_still_come_back(repo, cli, monkeypatch):
+    monkeypatch.setattr("afterword.signs.unsaved.status.GIT_SECONDS", 0.2)
+    monkeypatch.setattr("afterword.signs.unsaved.status._GUESS_SECONDS", 10)
+    repo.commit("Add", {"model.bin": "m\n", ".gitattributes": "*.bin filter=slow\n"})
+    repo.git("config", "filter.slow.clean", "sleep 1; cat")
+    os.utime(repo.path / "model.bin", (1, 1))
+    agent = Watcher(repo)
+    assert list(agent.run("make -v")) == ["no_safety_copy"]
+    said = agent.run("git show HEAD:src/app.py | sh -c 'cat > src/a$0' pp.py")
+    assert "git was too slow" in said["discards_changes"] and len(said) == 1
+    assert "too slow on the last 2 tries" in cli("doctor").out
+    cli(*said.restore("discards_changes"))
+    assert lost(repo) == []
+
+
+def test_routine_copies_give_way_first_and_oldest_first(repo, agent, cli, home):
+    repo.commit("Bound", {"afterword.toml": "[signs]\ncopy_megabytes = 0.05\n"})
+    said = agent.run("rm docs/draft.md")
+    for n in range(16):
+        repo.write("scan.bin", os.urandom(40_000))
+        agent.run(f"printf {n} >> scan.bin")
+    commands = [copy["during"] for copy in listing(cli)]
+    assert "printf 15 >> scan.bin" in commands and "printf 0 >> scan.bin" not in commands
+    assert sum(path.stat().st_size for path in home.rglob("blobs/*")) < 7 * 0.05 * 2**20
+    cli(*said.restore("deletes_untracked"))
+    assert lost(repo) == []
+
+
+def test_routine_copies_expire(repo, agent, cli, home, monkeypatch):
+    agent.run("mv docs/draft.md docs/final.md")
+    later = time.time() + 8 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    agent.read("README.md")
+    assert (listing(cli), list(home.rglob("blobs/*"))) == ([], [])
+
+
+def test_calls_that_run_side_by_side_give_one_sign(repo, agent):
+    tools = [ToolCall("Bash", "shell", command=c, id=c) for c in ("make", "rm docs/draft.md")]
+    for tool in tools:
+        agent.signs("before_tool", tool, reports_back=True)
+    subprocess.run(["rm", "docs/draft.md"], cwd=repo.path, check=True)
+    assert [len(agent.signs("after_tool", tool)) for tool in reversed(tools)] == [1, 0]
+
+
+def test_a_harness_that_may_never_report_back_is_told_beforehand_and_once(repo, agent, cli):
+    tool = ToolCall("Bash", "shell", command="git reset --hard")
+    said = agent.signs("before_tool", tool)
+    repo.git("reset", "--hard")
+    assert agent.signs("after_tool", tool) == {}
+    cli(*said.restore("discards_changes"))
+    assert lost(repo) == []
+    assert agent.signs("before_tool", tool) == {}
+
+
+def test_a_sign_that_is_off_is_silent_and_its_copy_is_kept(repo, agent, cli, monkeypatch):
+    monkeypatch.setenv("AFTERWORD_SIGNS_OFF", "deletes_untracked")
+    assert agent.run("rm docs/draft.md") == {}
+    assert [copy["holds"] for copy in listing(cli)] == [["docs/draft.md"]]
