@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
     from afterword.signs.sign import Kept
-    from afterword.signs.unsaved.losses import Judge, Work
     from afterword.signs.unsaved.look import Change
+    from afterword.signs.unsaved.losses import Judge, Work
 
 # The sign is the first of these that applies.
 _SIGNS = {
