@@ -46,7 +46,8 @@ class Sample:
         low, high = np.full(tasks, np.inf), np.full(tasks, -np.inf)
         np.minimum.at(low, self.tasks, self.scores)
         np.maximum.at(high, self.tasks, self.scores)
-        return high - low
+        spans: Floats = high - low
+        return spans
 
 
 @dataclass(frozen=True, slots=True)

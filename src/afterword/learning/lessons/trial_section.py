@@ -42,6 +42,11 @@ class TaskResult:
     def as_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in (*self.__slots__, "change")}
 
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> "TaskResult":
+        passes = (row["passes"][0], row["passes"][1]) if row.get("passes") else None
+        return cls(row["id"], row["before"], row["after"], row["cluster"], row["note"], passes)
+
 
 HEADING = "## The trial"
 MOST_NAMED = 5
@@ -122,16 +127,11 @@ class Record:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Record":
         verdict = data["verdict"] | {"difference": Estimate(**data["verdict"]["difference"])}
-        results = (
-            {name: row.get(name) for name in TaskResult.__slots__}
-            | {"passes": tuple(row.get("passes") or ()) or None}
-            for row in data["results"]
-        )
         book, saving = data.get("on_this_book"), data.get("saving")
         typed: dict[str, Any] = {
             "lesson": Lesson(**data["lesson"]),
             "verdict": Verdict(**verdict),
-            "results": tuple(TaskResult(**row) for row in results),
+            "results": tuple(map(TaskResult.from_json, data["results"])),
             "shortfall": data["shortfall"] and Shortfall(**data["shortfall"]),
             "on_this_book": book and BookVerdict(**book),
             "saving": saving

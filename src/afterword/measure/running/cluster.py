@@ -7,7 +7,7 @@ from typing import Any
 
 from afterword.core.errors import AfterwordError
 from afterword.core.installation import missing_extra
-from afterword.measure.definitions import Definitions
+from afterword.measure.fingerprint import Fingerprint
 from afterword.measure.grading import describe
 from afterword.measure.running.job import Job, NotRun, Result, Task
 from afterword.measure.running.workers import Workers
@@ -52,7 +52,7 @@ class Cluster:
     def _put(self, job: Job) -> Any:
         """The user's own modules travel with the job; the nodes need only installed packages."""
         calls = [getattr(function, "call", function) for function in job.functions.values()]
-        reached = Definitions(*calls, job.environment, *(ruler.score for ruler in job.rulers))
+        reached = Fingerprint(*calls, job.environment, *(ruler.score for ruler in job.rulers))
         files = {path for path in with_imports(reached.files) if is_users(path)}
         modules = [
             module

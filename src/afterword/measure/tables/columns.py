@@ -54,8 +54,8 @@ def gather_rows(rows: Iterator[Row], source: str, name: str, chosen: Mapping[str
         listed = ", ".join(f"`{printable(model, 40)}`" for model in wide[:20])
         gatherer.note("column_per_function", f"read a function from each of the columns {listed}")
         named = {_key(column) for column in found}.intersection(ROLES["scenario"].split())
-        first = {} if named else {"scenario": next(iter(found))}
-        chosen = {**first, **chosen, **dict.fromkeys(USAGE_ROLES, ""), "correct": wide[0]}
+        default = {} if named else {"scenario": next(iter(found))}
+        chosen = {**default, **chosen, **dict.fromkeys(USAGE_ROLES, ""), "correct": wide[0]}
     columns = _assign(found, chosen, source)
     each = [(model, {**columns, "correct": model}) for model in wide] or [(name, columns)]
     for row in chain(head, rows):
