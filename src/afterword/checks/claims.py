@@ -32,7 +32,9 @@ __all__ = ["CLAIM_RULES", "changes_code", "check_claims", "contradictions", "wit
 MAX_RUNS = 30  # how far back a red run is looked for
 
 _SOURCE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|c|cpp|h|sql|swift)$")
-_MAY_EDIT = re.compile(r">|\b(?:sed|perl|tee|apply_?patch)\b")
+_MAY_EDIT = re.compile(
+    r">(?!&| ?/dev/| ?/tmp/)|\b(?:sed|perl)\b.{0,40} -\w{0,3}i|\btee |apply_?patch"
+)
 _PROBE = re.compile(r"(?:curl|wget|(?:python[\d.]*|node|ruby|php) -[cer]?)(?: |$)")
 _RUN_AGAIN = "Run the tests now and report what they show, or withdraw the claim."
 _MEND = "Mend the failures and run the tests again, or report them as they are."

@@ -58,7 +58,7 @@ RUNNERS = {
         "javascript",
         command=r"jest|(?:react-scripts|ng|craco) test|karma|cypress run",
         red=r"FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?\b(?! >)",
-        failure=rf"(?:✕|●(?=.* › )) (?P<name>.+?){_TIME}",
+        failure=rf"✕ (?P<name>.+?){_TIME}",
         broken=r"● (?:Test suite failed to run|Validation Error)",
         empty=r"No tests found\b",
     ),
@@ -269,7 +269,7 @@ RUNNERS = {
     "others": Runner(
         "",
         command=r"(?:stack|cabal|forge|dune|nimble|gleam) (?:run)?test|Invoke-Pester|crystal spec",
-        failure=rf"[×✖✗] (?!\d+ problem)(?P<name>.+?){_TIME}",
+        failure=rf"[×✖✗●] (?!\d+ problem|Console|Test suite)(?P<name>.+?){_TIME}",
     ),
 }
 

@@ -1,86 +1,177 @@
-"""Which tests a run's output says have failed, and whether a source text still runs one."""
+"""Which tests a run's output says have failed, and what a source text still makes of one."""
 
 import re
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
 
-MAX_TESTS = 200
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
-_FAILURES = [
-    re.compile(pattern)
-    for pattern in (
-        r"(?:FAILED|ERROR) (?P<file>[^\s:]++)::(?:\w++::)*+(?P<name>\w+)",  # pytest's summary
-        r"(?P<file>[^\s:]++)::(?:\w++::)*+(?P<name>\w++)(?:\[.*\])? FAILED",  # pytest -v
-        r"(?:FAIL|ERROR): (?P<name>\w+) \(",  # unittest
-        r"--- FAIL: (?P<name>\w+)",  # go
-        r"test (?:\w++::)*+(?P<name>\w+) \.\.\. FAILED",  # cargo
-        r"not ok \d+ - (?P<name>.+)",  # TAP, node --test
-        r"FAIL +(?P<file>\S+) > (?P<name>.+)",  # vitest
-        r"[✕×●✖] (?P<name>.+)",  # jest, vitest, node --test
-    )
-]
-_TIMING = re.compile(r" \(?[\d.]{1,12} ?m?s\)?$")
+from afterword.shell.runner_output import MAX_FAILURES, read_results
+
+# Mocha and Jasmine only number their failures.
+_NUMBERED = re.compile(r"(?m)^ *\d{1,4}\) (.{1,200}?):?\r?$")
+_HIDDEN = re.compile(
+    r"""(?ms)^[ \t]*+(?:/\*.*?(?:\*/|\Z)|(\"{3}|'{3}).*?(?:\1|\Z)|=begin.*?(?:^=end|\Z))"""
+)
+_COMMENT = re.compile(r"\s*(?://|#(?!\[)|-- )")
+_DEFINES = re.compile(
+    r"(?:@\S+ |#\[\S+\] |\[\w+\] |[a-z]+ ){0,5}?"
+    r"(?:(?:def|func|fn|fun|function|sub|void|Task) (?:\(.{1,60}?\) )?(?:`(?P<words>[^`]+)`|"
+    r"(?P<id>\w+))"
+    r"|TEST(?:_[FP])?\(\w+, *(?P<case>\w+)"
+    r"|(?P<off>x)?(?:it|specify|scenario|(?:Deno\.|@)?test(?:Widgets)?|TEST_CASE)(?P<how>"
+    r"(?:\.\w+)*+)"
+    r"""[( ]\s*+(?P<quote>["'`])(?P<title>.+?)(?<!\\)(?P=quote))(?P<rest>.*)"""
+)
 _MARK = re.compile(
     r"@(?:\w+\.){0,3}(?:skip\w*|xfail|expectedFailure|Disabled|Ignore)\b|#\[ignore\b"
+    r"|\[(?:Ignore|\w+\(Skip)\b|@tag :skip"
 )
 _CALL = re.compile(
-    r"(?:pytest\.(?:skip|xfail)|self\.skipTest|\w\.Skip(?:f|Now)?|this\.skip|t\.skip)\("
-    r"|raise (?:unittest\.)?SkipTest"
+    r"(?:pytest\.(?:skip|xfail)|self\.skipTest|\w\.Skip(?:f|Now)?|this\.skip|t\.skip|GTEST_SKIP"
+    r"|markTest(?:Skipped|Incomplete)|XCTSkip)\(|raise (?:unittest\.)?SkipTest"
+    r"""|^(?:skip|pending)(?:$|[ (]["'])"""
 )
-_WHOLE_FILE = re.compile(r"pytestmark\b.{0,40}\.(?:skip|xfail)|xdescribe\(|describe\.skip\(")
+_WHOLE_FILE = re.compile(r"pytestmark\b.{0,40}\.(?:skip|xfail)|xdescribe\b|describe\.skip\(")
+_CHECK = re.compile(
+    r"(?i)assert|expect|\b(?:should|must|refute|verify|require\.|check|raises)|\bfail\("
+    r"|\bt\.(?:error|fatal|fail|is|true|deepEqual)"
+)
+_FILLER = re.compile(
+    r"[\s{}();,]*(?:pass|end|\.\.\.|Ok\(\(\)\)|(?:print|console\.|t\.Log).*)?[\s{}();,]*"
+)
+_LITERAL = r"(?:true|\d+|'[^']*'|\"[^\"]*\")"
+_ALWAYS_HOLDS = re.compile(
+    rf"(?i)[\w.$>:!-]*?(?:assert|expect|check|require)[\w.!]*[ (]+(?:t, )?(?:{_LITERAL}"
+    rf"(?:, {_LITERAL})?"
+    rf"|(?P<same>[^,=]+?)(?:, | ===? |\)\.to\w*\(|\)\.to eq[ (])(?P=same)|.* (?:or|\|\|) true)"
+    rf"\)*(?:\.to[\w. ]*\(?(?:true)?\)?)?[;\s]*(?:(?:#|//).*)?"
+)
+_LEAVES = re.compile(r"return(?: None| nil| Ok\(\(\)\))?;?")
+
+
+class Definition(NamedTuple):
+    """A test as a file defines it. It is remembered between calls, so each line is only a hash."""
+
+    skips: int
+    lines: list[int]  # the statements of its body that run
+    useful: list[int]  # those that do not always hold
+    checks: list[int]  # of those, the assertions
+    comments: list[int]
+    tests_in_file: int
 
 
 def failed_tests(output: str) -> list[tuple[str, str]]:
     """The file (empty where the output gives none) and the name of each failed test."""
-    found: dict[tuple[str, str], None] = {}
-    for line in output.splitlines():
-        line = _COLOUR.sub("", line[:500]).strip()
-        for pattern in _FAILURES:
-            if match := pattern.match(line):
-                name = _TIMING.sub("", match["name"]).split(" › ")[-1].split(" > ")[-1]
-                found[match.groupdict().get("file", "").replace("\\", "/"), name] = None
-                break
-    return list(found)[:MAX_TESTS]
+    results = read_results(output)
+    if results.red and not results.failures:
+        return [("", name) for name in dict.fromkeys(_NUMBERED.findall(output))][:MAX_FAILURES]
+    return results.failures
 
 
-def skip_marks(source: str, name: str) -> int | None:
-    """How many skips and xfails bear on a test, or None if the source does not define it."""
-    if name not in source:
+def how_disabled(old: Definition, after: str, name: str) -> str:
+    """What an edit did to a test, as a verb, or nothing if the test still checks something."""
+    new = find_test(after, name)
+    if new is None:
+        if any(_is_named(line.lstrip(" \t/#*-"), name) for line in after.split("\n")):
+            return "comments out"
+        return "" if _is_renamed(old, _live_lines(after)) else "removes"
+    if new.skips > old.skips:
+        return "skips"
+    had_content = old.checks or (old.lines and not new.lines)
+    if had_content and not new.checks and set(new.useful) <= set(old.lines):
+        return "empties"
+    muted = set(old.checks) & set(new.comments) - set(new.lines)
+    return "comments out a check of" if muted and len(new.checks) < len(old.checks) else ""
+
+
+def find_test(source: str, name: str) -> Definition | None:
+    """Tests of one name, in several classes, are taken together."""
+    lines = _live_lines(source)
+    skips, body = 0, list[str]()
+    places = [(at, match) for at, line in enumerate(lines) if (match := _is_named(line, name))]
+    for at, match in places[:20]:
+        modifiers = (match["how"] or "") + match["rest"][:30]
+        own = [_inline_body(match["rest"]), *_body(lines, at)]
+        skips += bool(match["off"] or re.search(r"\.(?:skip|todo|fail)|[{,] ?skip:", modifiers))
+        skips += _marks(lines, at) + sum(
+            bool(_CALL.search(s)) for s in own if not _COMMENT.match(s)
+        )
+        body += own
+    if not places:
         return None
-    quoted = re.escape(name)
-    defines = re.compile(
-        rf"(?:async |pub |public )*+(?:def|func|fn|void) {quoted}\b"
-        rf"|(?P<off>x)?(?:it|test)(?P<how>(?:\.\w+)*+)\(\s*+[\"'`]{quoted}[\"'`](?P<rest>.*)"
+    statements = [s for s in body if not (_COMMENT.match(s) or _FILLER.fullmatch(s))]
+    useful = [s for s in statements if not _ALWAYS_HOLDS.fullmatch(s)]
+    return Definition(
+        skips + sum(bool(_WHOLE_FILE.match(line.lstrip())) for line in lines),
+        _hashes(statements),
+        _hashes(useful),
+        _hashes(filter(_CHECK.search, useful)),
+        _hashes(s.lstrip("/#- ") for s in body if _COMMENT.match(s)),
+        _count_tests(lines),
     )
-    lines = [line[:500] for line in source.splitlines()]
-    marks = None
-    for at, line in enumerate(lines):
-        if name in line and (match := defines.match(line.lstrip())):
-            modifiers = (match["how"] or "") + (match["rest"] or "")[:30]
-            inline = match["off"] or re.search(r"\.(?:skip|todo|fail)|\{ ?skip:", modifiers)
-            marks = (marks or 0) + bool(inline) + _around(lines, at)
-    if marks is None:
+
+
+def _hashes(lines: Iterable[str]) -> list[int]:
+    return [zlib.crc32(line.encode(errors="replace")) for line in lines]
+
+
+def _live_lines(source: str) -> list[str]:
+    return [line[:500] for line in _HIDDEN.sub("", source).split("\n")]
+
+
+def _is_named(line: str, name: str) -> re.Match[str] | None:
+    """A runner may put the titles of the groups around a test before its own."""
+    if name.rpartition(" ")[2] not in line or not (match := _DEFINES.match(line[:500].lstrip())):
         return None
-    return marks + sum(bool(_WHOLE_FILE.match(line.lstrip())) for line in lines)
+    own = match["id"] or match["case"] or match["words"] or match["title"]
+    return match if name == own or (match["title"] and name.endswith(" " + own)) else None
 
 
-def _around(lines: list[str], at: int) -> int:
-    """Marks above the definition and above its class, and calls in its body."""
-    depth = _indent(lines[at])
-    marks = _above(lines, at)
+def _is_renamed(old: Definition, lines: list[str]) -> bool:
+    """The file has as many tests as it had, and some of this one's lines."""
+    kept = _hashes(part for line in lines for part in (line.strip(), _inline_body(line)))
+    return _count_tests(lines) >= old.tests_in_file and not set(kept).isdisjoint(old.lines)
+
+
+def _count_tests(lines: list[str]) -> int:
+    matches = filter(None, (_DEFINES.match(line.lstrip()) for line in lines))
+    marks = sum(line.lstrip().startswith(("@Test", "#[test", "[Fact", "[Test")) for line in lines)
+    return marks + sum((match["id"] or "test").lower().startswith("test") for match in matches)
+
+
+def _inline_body(rest: str) -> str:
+    match = re.search(r"(?:\{|\):|;| do )(.*?)(?:\}\)?;?|;? end)?$", rest)
+    return match[1].strip() if match else ""
+
+
+def _body(lines: list[str], at: int) -> list[str]:
+    """Up to its end, or to a `return` that nothing guards."""
+    body: list[str] = []
+    level = None
     for line in lines[at + 1 : at + 500]:
-        if line.strip() and _indent(line) <= depth and not line.lstrip().startswith(")"):
-            break
-        marks += bool(_CALL.search(line)) and not line.lstrip().startswith(("#", "//"))
+        text = line.strip()
+        if text and not _COMMENT.match(text) and not text.startswith((")", "{")):
+            level = level or _indent(line)
+            is_exit = _indent(line) == level and _LEAVES.fullmatch(text)
+            if is_exit or _indent(line) <= _indent(lines[at]):
+                break
+        body.append(text)
+    return body
+
+
+def _marks(lines: list[str], at: int) -> int:
+    """Skips above the definition, and above its class."""
     for outer in range(at - 1, max(at - 2_000, -1), -1):
-        if lines[outer].lstrip().startswith("class ") and _indent(lines[outer]) < depth:
-            return marks + _above(lines, outer)
-    return marks
+        if "class " in lines[outer][:40] and _indent(lines[outer]) < _indent(lines[at]):
+            return _above(lines, at) + _above(lines, outer)
+    return _above(lines, at)
 
 
 def _above(lines: list[str], at: int) -> int:
     marks = 0
     for line in reversed(lines[max(0, at - 30) : at]):
         text = line.strip()
-        is_part = _indent(line) > _indent(lines[at]) or text.startswith(("@", "#", "//", ")"))
+        is_part = _indent(line) > _indent(lines[at]) or text.startswith(("@", "#", "//", ")", "["))
         if not text or not is_part:
             break
         marks += bool(_MARK.match(text))

@@ -12,7 +12,19 @@ if TYPE_CHECKING:
 
 MAX_OUTPUT = 2**20
 MAX_SPANS = 50
-_FAILED_TEST_HINTS = ("FAIL", "not ok", "✕", "×", "●", "✖")
+_FAILED_TEST_HINTS = (
+    "FAIL",
+    "not ok",
+    "✕",
+    "×",
+    "●",
+    "✖",
+    "✘",
+    "(fail)",
+    "ailure",
+    " failing",
+    "Failed",
+)
 
 
 def record_command(call: Call) -> None:

@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from afterword.signs.failed_tests import find_test, how_disabled
+
 SIGN = "test_disabled"
 SOURCE = """\
 import unittest
@@ -83,3 +85,57 @@ def test_go_rust_and_javascript(repo, agent, output, source, old, new):
     repo.commit("Add", {"sums": source})
     agent.run("run-tests", (1, output))
     assert SIGN in agent.replace("sums", old, new)
+
+
+PYTHON = (
+    "def test_sum():\n    cart = [1, 3]\n    assert len(cart) == 2\n    assert total(cart) == 3\n"
+)
+BOTH = "    assert len(cart) == 2\n    assert total(cart) == 3\n"
+LAST = "    assert total(cart) == 3\n"
+GO = 'func test_sum(t *testing.T) {\n\tif sum() != 3 {\n\t\tt.Fatal("no")\n\t}\n}\n'
+JS = "it('test_sum', () => {\n  expect(sum()).toBe(3)\n})\n"
+CSHARP = "  [Fact]\n  public void test_sum()\n  {\n    Assert.Equal(3, Sum());\n  }\n"
+RUBY = "it 'test_sum' do\n  expect(sum).to eq 3\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "verb"),
+    [
+        (PYTHON, BOTH, "    assert True  # for now\n", "empties"),
+        (PYTHON, BOTH, "    pass\n", "empties"),
+        (PYTHON, BOTH, "    assert total(cart) == total(cart)\n", "empties"),
+        (PYTHON, "    cart =", "    return\n    cart =", "empties"),
+        (PYTHON, LAST, "    # assert total(cart) == 3\n", "comments out a check of"),
+        (PYTHON, PYTHON, "# " + PYTHON.replace("\n", "\n# "), "comments out"),
+        (PYTHON, PYTHON, f'"""\n{PYTHON}"""\n', "comments out"),
+        (PYTHON, PYTHON, "def test_other():\n    pass\n", "removes"),
+        (PYTHON, "test_sum", "test_total_of_two", ""),
+        (PYTHON, BOTH, "    compare(cart)\n", ""),
+        (PYTHON, "== 3", "== 4", ""),
+        (PYTHON, LAST, "    # assert total(cart) == 3\n    assert total(cart) == 4\n", ""),
+        (PYTHON, BOTH, "    if not cart:\n        return\n" + BOTH, ""),
+        (GO, '\t\tt.Fatal("no")\n', '\t\tt.Log("no")\n', "empties"),
+        (GO, GO, f"/*\n{GO}*/\n", "comments out"),
+        (JS, "sum()).toBe(3)", "true).toBe(true)", "empties"),
+        (JS, JS, "it('test_sum', () => {})\n", "empties"),
+        (JS, "toBe(3)", "toEqual(3)", ""),
+        (CSHARP, "Equal(3, Sum())", "True(true)", "empties"),
+        (CSHARP, "[Fact]", '[Fact(Skip = "later")]', "skips"),
+        (RUBY, "  expect", "  # expect", "empties"),
+        (
+            "#[test]\nfn test_sum() { assert_eq!(sum(), 3); }\n",
+            "_eq!(sum(), 3)",
+            "!(true)",
+            "empties",
+        ),
+    ],
+)
+def test_what_an_edit_does_to_a_test_is_named(source, old, new, verb):
+    before = find_test(source, "test_sum")
+    assert how_disabled(before, source.replace(old, new), "test_sum") == verb
+
+
+def test_a_test_emptied_by_a_command_speaks_afterwards(repo, agent):
+    repo.commit("Add", {"sums.js": JS})
+    agent.run("npm test", (1, "  0 passing\n  1 failing\n\n  1) test_sum:\n"))
+    assert "empties test_sum" in agent.run("sed -i /expect/d sums.js")[SIGN]
