@@ -35,7 +35,7 @@ def test_text_and_json_carry_the_same_tiers_apart():
     findings = evaluate([says("now", "instruction"), says("keep")], None)
     reply = Reply(7, "result", "done", [Issue("bad", "a file")], findings, "next")
     assert reply.as_text().splitlines() == [
-        *("result", "issue: a file", "reminder: keep", "hint: next", "done", "instruction: now")
+        *("result", "issue: a file", "reminder: keep", "done", "hint: next", "instruction: now")
     ]
     assert reply.as_json() == {
         **{"ok": True, "code": "ok", "data": 7, "error": None},

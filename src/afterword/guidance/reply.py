@@ -69,9 +69,9 @@ class Reply:
         if (more := len(self.issues) - MAX_ISSUES_IN_TEXT) > 0:
             lines.append(f"issue: {more:,} more; --json lists them all.")
         lines += [f"reminder: {sentence(finding)}" for finding in guidance.reminders]
+        lines.append(self.outcome)
         if hint := self._hint(guidance):
             lines.append(f"hint: {hint}")
-        lines.append(self.outcome)
         if guidance.instruction:
             lines.append(f"instruction: {sentence(guidance.instruction)}")
         return "\n".join(line for line in lines if line)
