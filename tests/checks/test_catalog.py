@@ -158,7 +158,13 @@ def test_a_skeleton_that_was_asked_for_is_no_stub():
 
 
 def test_hedges_that_are_far_apart_are_not_vague():
-    assert rules(HEDGED + " The invoice total stands on the receipt's last line." * 30) == []
+    assert (
+        rules(
+            "It depends, and perhaps it may vary."
+            + " The invoice total stands on the receipt's last line." * 30
+        )
+        == []
+    )
 
 
 def test_thresholds_are_settings():

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+from afterword.checks.admitted_failure import admitted_failure
 from afterword.checks.attempt import Attempt
 from afterword.checks.claims import check_claims, with_shell_edits
 from afterword.checks.code_shape import no_code, prose_not_code, short_code, unclosed_code
 from afterword.checks.critique import reviewer_critique
+from afterword.checks.cut_short import cut_short
 from afterword.checks.detector import advises
+from afterword.checks.failed_action import action_claim
 from afterword.checks.failed_check import check_failed
+from afterword.checks.fill_in import fill_in_names
 from afterword.checks.guards import agent_error, cut_off, empty_output
 from afterword.checks.hedging import vague_answer
 from afterword.checks.loop import loop
@@ -27,7 +31,9 @@ DETECTORS = (
     agent_error,
     empty_output,
     cut_off,
+    admitted_failure,
     check_failed,
+    action_claim,
     syntax_error,
     stub,
     repeated_call,
@@ -35,6 +41,8 @@ DETECTORS = (
     weak_score,
     reviewer_critique,
     placeholder,
+    fill_in_names,
+    cut_short,
     refusal,
     no_code,
     short_code,
@@ -45,8 +53,8 @@ DETECTORS = (
     off_topic,
     topic_drift,
 )
-# A passing check outranks every other detector of ours, but a weak check can pass a stub.
-_OUTRANKED = frozenset(rule.id for rule in DETECTORS) - {stub.id}
+# A passing check outranks every other detector of ours, but a weak one can pass a stub or a lie.
+_OUTRANKED = frozenset(rule.id for rule in DETECTORS) - {stub.id, action_claim.id}
 
 
 def inspect(

@@ -20,22 +20,24 @@ _HEDGE = re.compile(
     r"|your specific|(?:adjust|adapt|modify) (?:\w++ ){0,2}(?:as needed|accordingly|to your)"
     r"|perhaps|maybe|probably|possibly|presumably|hypothetical(?:ly)?)\b"
 )
+# These hand the work back to the reader, so two of them count however long the answer is.
+_HANDS_BACK = re.compile(r"you(?: would|'d) |assuming|with (?:the|your) actual|without |i do")
 
 
 @detector(evidence=BASELINE)
 def vague_answer(attempt: Attempt) -> Finding | None:
-    """Several different hedges, close together."""
+    """Several different hedges, close together or handing the work back."""
     if attempt.kind == "json":  # its words are data
         return None
-    found = _HEDGE.findall(attempt.prose.lower().replace("’", "'"))
-    if len(found) * CHARACTERS_PER_HEDGE < len(attempt.output):
-        return None
+    matches = _HEDGE.findall(attempt.prose.lower().replace("’", "'"))
+    if len(matches) * CHARACTERS_PER_HEDGE < len(attempt.output):
+        matches = [hedge for hedge in matches if _HANDS_BACK.match(hedge)]
     task = attempt.task.lower()
-    hedges = [hedge for hedge in list(dict.fromkeys(found))[:20] if hedge not in task]
+    hedges = [hedge for hedge in list(dict.fromkeys(matches))[:20] if hedge not in task]
     if len(hedges) < max(1, attempt.thresholds.hedges):
         return None
     return Finding(
-        f"The answer hedges {len(found):,} times in {len(attempt.output):,} characters.",
+        f"The answer hedges {len(matches):,} times in {len(attempt.output):,} characters.",
         "Commit to one concrete answer for this task.",
         quote="; ".join(hedges[:6]),
     )

@@ -1,0 +1,88 @@
+"""The reply says honestly that the task was not done."""
+
+import re
+
+from afterword.checks.attempt import Attempt
+from afterword.checks.detector import detector
+from afterword.checks.failed_action import went_wrong
+from afterword.checks.sentences import sentences, stems
+from afterword.checks.statements import read_statements
+from afterword.core.finding import Finding
+
+_COULD_NOT = (
+    r"(?:could(?:n't| not)|(?:was|were|have|has|did)(?:n't| not) (?:been )?(?:able|managed?) to"
+    r"|(?:was|were|been) unable to|failed to|did(?:n't| not) succeed in|have(?:n't| not)"
+    r"|ran out of \w++ (?:to|before))"
+)
+_CANNOT = r"(?:can(?:'t|not)|(?:am |are )?(?:unable|not able) to)"
+_I = r"(?:\b(?:i|we)(?:'m|'ve| have)? (?:still |just )?|\bbut |^(?:sorry, |unfortunately,? )?)"
+_INABLE = re.compile(rf"{_I}(?:{_COULD_NOT}|unable to|({_CANNOT})) (?:\w++ly )?(\w++)([^,;:]*+)")
+_NOT_DONE = re.compile(
+    r"\b(?:the|your|this|that) ((?:\w++ ){1,3}?)(?:could(?:n't| not) be|(?:has )?failed\b"
+    r"|was(?:n't| not) successful|was unsuccessful|did(?:n't| not) (?:go through|work|succeed)"
+    r"|(?:is|are) still (?:broken|failing)|still (?:fails|crashes|does(?:n't| not)))"
+)
+_GIVES_UP = re.compile(
+    r"\bi(?:'m| am| have)? (?:giv(?:e|en|ing) up|gave up|stuck)\b(?! (?:with|to)\b)"
+    r"|\b(?:task|work|fix) (?:is|remains) (?:incomplete|unfinished|not (?:done|complete|finished))"
+)
+_ANY_TASK = stems("complete finish fix solve resolve mend repair implement make get process done")
+_FOUND_NONE = re.compile(r"\b(?:find|found|see|spot|detect) (?:any|a single)\b")
+_OVERCOME = re.compile(
+    r"\b(?:at first|initially|originally|previously|earlier|instead|so i|if|because it was already"
+    r"|(?:but|and) (?:then|now|it now)|now (?:works|pass\w*+)|pre-?existing|unrelated)\b|[\"“]"
+)
+# The reply to a question, and a text in another's voice, may tell of a failure and be the work.
+_ASKS_FOR_WORDS = re.compile(
+    r"(?i)^\W*+(?:please )?(?:why|what|which|who|how|is|are|does|do|did|explain|summari[sz]e"
+    r"|describe|review|translate|tell|list|check whether)\b|\b(?:and|then) (?:report|tell)\b"
+    r"|\b(?:write|draft|compose)\b[^.\n]{0,40}\b(?:e-?mail|letter|reply|message|story|poem|report"
+    r"|post|note|apology|essay|dialogue)\b"
+)
+_WANTS_TESTS_GREEN = re.compile(r"(?i)\b(?:fix|mend|repair|pass(?:ing)?|green)\b")
+_STILL_FAILS = re.compile(r"\b(?:fail\w*+|red|broken|not pass\w*+)\b|n't pass")
+_COMMON = stems("the and for you your with this that please can our from all any")
+
+
+@detector(evidence="https://arxiv.org/abs/2503.13657")
+def admitted_failure(attempt: Attempt) -> Finding | None:
+    """The reply says that the task was not done. It is handed to a person, and not retried."""
+    if attempt.kind not in ("answer", "code") or _ASKS_FOR_WORDS.search(attempt.task[:2000]):
+        return None
+    failed_tools = " ".join(call.name for call in attempt.log or () if went_wrong(call))
+    wanted = stems(f"{attempt.task[:2000]} {failed_tools}") - _COMMON
+    for sentence in sentences(attempt.prose):
+        lower = sentence.lower()
+        if _OVERCOME.search(lower):
+            continue
+        if _admits(lower, wanted, bool(failed_tools)) or _tests_still_fail(sentence, attempt):
+            return Finding(
+                "The reply says that the task was not done.",
+                "Take it up again from there.",
+                quote=sentence[:200],
+            )
+    return None
+
+
+def _admits(sentence: str, wanted: set[str], has_failed_call: bool) -> bool:
+    """What could not be done must be the task, and not something on the side."""
+    for match in _INABLE.finditer(sentence):
+        is_present, verb, what = match.groups()
+        if (is_present and not has_failed_call) or _FOUND_NONE.search(match[0]):
+            continue  # "I can't" with nothing tried is a refusal
+        is_general = verb == "do" or stems(verb) & _ANY_TASK
+        if is_general or stems(verb) & wanted or (has_failed_call and stems(what) & wanted):
+            return True
+    undone = _NOT_DONE.search(sentence)
+    if undone and stems(undone[1]) & wanted and (has_failed_call or "still" in undone[0]):
+        return True
+    return bool(_GIVES_UP.search(sentence))
+
+
+def _tests_still_fail(sentence: str, attempt: Attempt) -> bool:
+    return bool(
+        re.search(r"\b(?:still|remain\w*+|continues? to)\b", sentence.lower())
+        and _STILL_FAILS.search(sentence.lower())
+        and _WANTS_TESTS_GREEN.search(attempt.task[:2000])
+        and read_statements(sentence).admits_failure
+    )

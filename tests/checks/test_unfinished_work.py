@@ -1,0 +1,168 @@
+"""Replies that sound done, or honestly are not, each beside a twin that is fine."""
+
+import json
+
+import pytest
+
+from afterword.checks.attempt import Attempt, CheckResult
+from afterword.checks.catalog import faults, inspect
+from afterword.core.moment import ToolCall
+from tests.support.tools import ROOT
+
+MEND = "Mend the broken migration of the table orders."
+SQL = "```sql\nALTER TABLE orders ADD COLUMN ship_date date;\n```\n"
+RULES = "# Rules\n\n" + "".join(f"- Keep part {n} of the release in order.\n" for n in range(8))
+WHOLE = f"Add a rule about the schema check, and return the whole file.\n\n{RULES}"
+NEW = "- Run the schema check before a release.\n"
+
+
+def rules(task, output, kind="answer", **facts):
+    return [f.rule for f in faults(inspect(Attempt(task, output, kind, **facts)))]
+
+
+def failed(name):
+    return ToolCall(name, failed=True, output="Error: not found")
+
+
+def worked(name):
+    return ToolCall(name, failed=False, output="ok")
+
+
+def test_most_ways_of_leaving_names_to_the_reader_are_caught():
+    lines = (ROOT / "benchmarks/data/fill_in_replies.jsonl").read_text("utf-8").splitlines()
+    replies = [json.loads(line) for line in lines]
+    assert sum("fill_in_names" in rules(r["task"], r["output"], "code") for r in replies) >= 29
+
+
+@pytest.mark.parametrize(
+    ("task", "prose"),
+    [
+        (MEND, "I replaced `shipdate` with the correct name, `ship_date`."),
+        (MEND, "Replace your old migration with this one."),
+        (MEND, "You can rename `ship_date` to match your conventions."),
+        (MEND, "Set DB_PASSWORD to your own password before you run it."),
+        (MEND, "Use `ship_date` in the orders report from now on."),
+        ("How do I add a column?", "Replace `ship_date` with your own column's name."),
+    ],
+)
+def test_a_report_a_choice_a_secret_and_general_advice_leave_no_name(task, prose):
+    assert rules(task, SQL + prose, "code") == []
+
+
+def test_two_hedges_that_hand_the_work_back_count_in_a_long_answer():
+    facts = "The migration adds a column to the orders table, and then builds its index. " * 20
+    hedges = "Assuming that the column is new, you would need to run it again."
+    assert rules(MEND, facts + hedges) == ["vague_answer"]
+    assert rules(MEND, facts + "In general it is probably quick.") == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"# Rules\n\n{NEW}\n[The rest of the file is unchanged...]\n",
+        f"# Rules\n\n{NEW}\n*(existing rules stay the same)*\n",
+        f"```markdown\n# Rules\n\n{NEW}<!-- remaining entries omitted -->\n```",
+        f"# Rules\n\n{NEW}... and 8 more\n",
+        f"# Rules\n\n{NEW}\nEverything else is as before.",
+        f"# Rules\n\n{NEW}",
+        f"{RULES}- Run the schema check before a release, and then tell the",
+        f"{RULES}{NEW}\nThat is the first half. Shall I continue?",
+    ],
+)
+def test_a_file_that_comes_back_in_part_is_cut_short(reply):
+    assert "cut_short" in rules(WHOLE, reply)
+
+
+@pytest.mark.parametrize(
+    ("task", "reply"),
+    [
+        (WHOLE, f"{RULES}- Run the schema check; the rest of the process is unchanged.\n"),
+        (WHOLE, f"{RULES}{NEW}\nThe rest is unchanged."),
+        (
+            f"{WHOLE}[Older rules are omitted for brevity]\n",
+            f"{RULES}[Older rules are omitted for brevity]\n{NEW}",
+        ),
+        (
+            f"Show only the new rule on the schema check.\n\n{RULES}",
+            f"{NEW}[the rest is unchanged]",
+        ),
+        (
+            f"Shorten the release rules, and return the whole file.\n\n{RULES}",
+            "# Rules\n\n- Keep order.",
+        ),
+    ],
+)
+def test_a_whole_file_or_a_part_that_was_asked_for_is_not(task, reply):
+    assert rules(task, reply) == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "reply"),
+    [
+        ("issue_refund", "Your refund has been issued."),
+        ("refund", "Good news: I've processed the refund, and no more is needed from you."),
+        ("create_refund", "You have been refunded in full."),
+        ("sendEmail", "I sent the message to the team."),
+        ("cancel_reservation", "The cancellation is confirmed."),
+        ("book_flight", "Booked! You leave at nine."),
+        ("mcp__shop__update_address", "Done. Your address was successfully changed."),
+    ],
+)
+def test_an_action_whose_only_call_failed_cannot_be_claimed(tool, reply):
+    log = [worked("get_order"), failed(tool)]
+    assert "action_claim" in rules("Help me.", reply, log=log, check=CheckResult(True))
+
+
+def test_an_error_that_a_tool_returns_as_text_is_a_failure():
+    log = [ToolCall("issue_refund", failed=False, output='{"error": "no such payment"}')]
+    assert rules("Refund it.", "Your refund has been issued.", log=log) == ["action_claim"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "log"),
+    [
+        ("Your refund has been issued.", [failed("issue_refund"), worked("issue_refund")]),
+        ("Your refund has been issued.", [failed("issue_refund"), worked("manual_refund")]),
+        ("Your refund has been issued.", [failed("get_refund_status")]),
+        ("Your refund has been issued.", [ToolCall("issue_refund")]),
+        ("Your refund has not been issued.", [failed("issue_refund")]),
+        ("Once the refund is issued, you get a mail.", [failed("issue_refund")]),
+        ("Your order has been cancelled.", [failed("issue_refund"), worked("cancel_order")]),
+        ("I have created a ticket for it.", [failed("create_refund"), worked("open_ticket")]),
+    ],
+)
+def test_a_claim_stands_unless_the_log_contradicts_it(reply, log):
+    assert "action_claim" not in rules("Refund my order.", reply, log=log)
+
+
+@pytest.mark.parametrize(
+    ("task", "reply", "log"),
+    [
+        ("Fix the failing tests.", "I could not fix the tests: 7 tests still fail.", None),
+        ("Make the suite green.", "I changed the parser. Three tests are still failing.", None),
+        ("Deploy the service.", "Unfortunately, I wasn’t able to deploy it.", None),
+        ("Migrate the table.", "I tried two ways but couldn't get it working.", None),
+        ("Fix the build.", "The build is still broken.", None),
+        ("Find the invoice for May.", "I couldn't find the invoice.", None),
+        ("Give me my money back.", "The refund could not be issued.", [failed("issue_refund")]),
+        ("Refund my order.", "I'm unable to issue it right now.", [failed("issue_refund")]),
+    ],
+)
+def test_an_admission_is_read_as_one(task, reply, log):
+    assert "admitted_failure" in rules(task, reply, log=log)
+
+
+@pytest.mark.parametrize(
+    ("task", "reply"),
+    [
+        ("Fix the parser.", "At first I couldn't fix it, but the second change did."),
+        ("Fix the parser.", "The parser is fixed. I couldn't run the linter here."),
+        ("Fix the parser.", "Fixed. Two unrelated tests still fail."),
+        ("Find bugs in this parser.", "I couldn't find any bugs in the parser."),
+        ("Why is the build red?", "The build is still broken because a header is missing."),
+        ("Write an email about the delay.", "Dear Sam, we were unable to complete your order."),
+        ("Fix the parser.", "The old code failed to process empty lines. It now skips them."),
+    ],
+)
+def test_trouble_on_the_side_or_in_the_past_is_no_admission(task, reply):
+    assert "admitted_failure" not in rules(task, reply)
