@@ -16,7 +16,8 @@ def tasks(results):
 @pytest.mark.parametrize(("successes", "trials"), [(0, 9), (3, 10), (40, 40)])
 def test_wilsons_interval_is_scipys(successes, trials):
     theirs = binomtest(successes, trials).proportion_ci(method="wilson")
-    assert wilson(successes, trials)[1:] == pytest.approx(tuple(theirs), abs=1e-6)
+    ours = wilson(successes, trials)
+    assert (ours.low, ours.high) == pytest.approx(tuple(theirs), abs=1e-6)
 
 
 def test_nine_failures_in_an_hour_alert_and_eight_do_not():

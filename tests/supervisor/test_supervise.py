@@ -226,3 +226,60 @@ def test_code_is_never_run_unasked_and_a_typo_is_named():
         supervise(Agent(RIGHT), TASK, check="assert True")
     with pytest.raises(TypeError, match="retrys"):
         supervise(Agent(RIGHT), TASK, retrys=1)
+
+
+def test_an_admitted_failure_goes_to_a_person_at_once_with_a_signal_that_says_so(repo):
+    agent = Agent("I could not fix the tests: 7 tests still fail.")
+    result = supervise(agent, "Fix the failing tests.", check=lambda reply: False)
+    assert (result.status, len(agent.briefs)) == ("manual_mode", 1)
+    assert "7 tests still fail" in result.reason
+    left = signals(repo)
+    assert "admitted" in left["escalation"]["reason"]
+    assert left["execution"]["labels"]["admitted_failure"] == "true"
+    assert left["execution"]["self_assessment"]["completeness"] == 1
+
+
+def test_the_result_says_when_no_log_was_seen():
+    assert "No tool log" in supervise(Agent("All tests pass."), "Fix it.").notes[0]
+    assert supervise(Agent(Work(RIGHT, log=[])), TASK).notes == ()
+
+
+def test_each_finding_is_printed_with_its_evidence_before_the_retry(capsys):
+    printed = []
+
+    def agent(brief):
+        printed.append(capsys.readouterr().err)
+        return WRONG if brief == TASK else RIGHT
+
+    supervise(agent, TASK, verbose=True, check="assert add(1, 2) == 3, 'not 3'", execute=True)
+    assert 'check_failed: The task\'s check fails. Seen: "AssertionError: not 3"' in printed[1]
+
+
+def test_a_run_is_filed_under_its_skill_and_model_with_the_agents_own_report(repo):
+    def agent(brief):
+        afterword.self_report(4, 3, 5, tsg_gap="The docs name no type.")
+        return RIGHT
+
+    assert supervise(agent, TASK, skill="sums", model="small-1", checkpoint=True)
+    [path] = repo.path.glob(".signals/*.json")
+    signal = json.loads(path.read_text())
+    assert (signal["skill_used"], signal["attribution"]["observed_model"]) == ("sums", "small-1")
+    assert signal["self_assessment"] == {"confidence": 4, "accuracy": 3, "completeness": 5}
+    assert signal["patterns"] == {"tsg_gap": "The docs name no type."}
+    assert signal["labels"]["assessed_by"] == "agent"
+
+
+@pytest.mark.parametrize("answer", ["No.", RuntimeError("boom")])
+def test_the_checkpoint_asks_once_and_never_costs_the_work(answer):
+    agent = Agent(RIGHT, answer)
+    result = supervise(agent, TASK, checkpoint=True)
+    assert (result.ok, result.value, len(agent.briefs)) == (True, RIGHT, 2)
+    assert "self_report" in agent.briefs[1]
+    assert "left no self-report" in result.notes[-1]
+
+
+def test_outside_a_supervised_run_the_tool_writes_a_signal_of_its_own(repo):
+    assert afterword.self_report(9, 3, 3).startswith("Not recorded")
+    assert not signals(repo)
+    assert afterword.self_report(2, 3, 3) == "Recorded."
+    assert signals(repo)["execution"]["self_assessment"]["confidence"] == 2

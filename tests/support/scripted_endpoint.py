@@ -25,6 +25,13 @@ class CutOff:
     text: str
 
 
+@dataclass
+class UseTool:
+    name: str
+    arguments: dict
+    text: str = ""
+
+
 class ScriptedEndpoint:
     """`replies` is a list, or a list for each role or model name. A list's last reply repeats."""
 
@@ -32,6 +39,7 @@ class ScriptedEndpoint:
         script = replies if isinstance(replies, dict) else {None: replies}
         self._script = {key: list(queue) for key, queue in script.items()}
         self.requests = []
+        self.tokens = []
         self.closing = threading.Event()
         self._server = Loopback(_Handler)
         self._server.endpoint = self
@@ -74,7 +82,14 @@ class _Handler(Handler):
             "message": {"role": "assistant", "content": text},
             "finish_reason": "length" if isinstance(reply, CutOff) else "stop",
         }
-        given, made = sum(len(m["content"]) for m in request["messages"]) // 4, len(text) // 4
+        if isinstance(reply, UseTool):
+            function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
+            call = {"id": f"call_{len(endpoint.requests)}", "type": "function"}
+            choice["message"]["tool_calls"] = [{**call, "function": function}]
+            choice["finish_reason"] = "tool_calls"
+        given = sum(len(m.get("content") or "") for m in request["messages"]) // 4
+        made = len(text) // 4
+        endpoint.tokens.append(given + made)
         usage = {"prompt_tokens": given, "completion_tokens": made, "total_tokens": given + made}
         head = {"id": f"chatcmpl-{len(endpoint.requests)}", "object": "chat.completion"}
         self._send(200, {**head, "model": request["model"], "choices": [choice], "usage": usage})

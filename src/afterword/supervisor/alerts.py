@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from afterword.core.finding import Finding
 from afterword.supervisor.memory import Heal
 from afterword.supervisor.ports import Healing
-from afterword.supervisor.rates import wilson
+from afterword.supervisor.rates import at_least, at_most, wilson
 
 FLOOR = 0.3
 FLOOR_SECONDS = 3600.0
@@ -25,11 +25,11 @@ def _under_floor(healing: Healing | None) -> Finding | None:
     if healing is None or not healing.attempts:
         return None
     share = wilson(healing.successes, healing.attempts)
-    if share.high >= FLOOR:
+    if at_most(healing.successes, healing.attempts) >= FLOOR:
         return None
     fact = (
         f"Healing worked in {healing.successes} of the last hour's {healing.attempts} retries: "
-        f"{share}, which is under {FLOOR:.0%}."
+        f"{share:.0%}, which is under {FLOOR:.0%}."
     )
     return Finding(fact, REMEDY, state="under", basis="measured", rule="healing_low")
 
@@ -46,10 +46,10 @@ def _dropped(heals: Sequence[Heal], now: float) -> Finding | None:
     if not earlier:
         return None
     after, before = wilson(sum(recent), len(recent)), wilson(sum(earlier), len(earlier))
-    if after.high >= before.low:
+    if at_most(sum(recent), len(recent)) >= at_least(sum(earlier), len(earlier)):
         return None
     fact = (
-        f"Healing mended {after} of the last {len(recent)} tasks that needed it, "
-        f"down from {before} of the {len(earlier)} before them."
+        f"Healing mended {after:.0%} of the last {len(recent)} tasks that needed it, "
+        f"down from {before:.0%} of the {len(earlier)} before them."
     )
     return Finding(fact, REMEDY, state="dropped", basis="measured", rule="healing_dropped")

@@ -15,7 +15,7 @@ from afterword.supervisor.ports import (
     Recollection,
     Strategy,
 )
-from afterword.supervisor.rates import wilson
+from afterword.supervisor.rates import at_least, at_most
 from afterword.supervisor.task import Try
 
 STEP_WINDOW = 30 * 60.0
@@ -140,7 +140,7 @@ def _plan_repair(retries: Sequence[Strategy], error: str, seen: Readings, policy
         if step.mean_seconds > policy.slow_step_seconds:
             cautions.append("This step has been slow. Go straight to the result.")
             notes.append(f"Asked for directness: the step takes {step.mean_seconds:.3g} s.")
-        if strategy == "reword" and not used and wilson(step.errors, step.count).low > 0.5:
+        if strategy == "reword" and not used and at_least(step.errors, step.count) > 0.5:
             strategy = "rethink"
             notes.append(f"Skipped reword: {step.errors} of the step's {step.count} runs failed.")
     model = seen.model.value
@@ -159,7 +159,7 @@ def why_degraded(model: Answer[Health], policy: Policy) -> str:
     health = model.value
     if health is None or health.count < MIN_CALLS:
         return ""
-    if wilson(health.errors, health.count).low > 0.25:
+    if at_least(health.errors, health.count) > 0.25:
         return f"{health.errors} of its last {health.count} calls failed"
     if health.p95_seconds > policy.slow_model_seconds:
         return f"its p95 is {health.p95_seconds:.3g} s"
@@ -168,9 +168,7 @@ def why_degraded(model: Answer[Health], policy: Policy) -> str:
 
 def _why_hopeless(error: str, seen: Readings, policy: Policy) -> str:
     healing = seen.healing.value
-    at_best = (
-        wilson(healing.successes, healing.attempts).high if healing and healing.attempts else 1
-    )
+    at_best = at_most(healing.successes, healing.attempts) if healing and healing.attempts else 1
     if healing and at_best < policy.healing_floor:
         return (
             f"it was not retried, because only {healing.successes} of the last hour's "

@@ -100,7 +100,7 @@ class Loop:
         how = f"attempt {one.attempt}, {one.strategy}" if one.strategy else "working"
         session.progress.notice(f"{step.name}: {how}")
         work, error = await self._produce(step, one, plan)
-        self._called_tools |= bool(work.log)
+        self._called_tools |= any(call.action != "signal" for call in work.log or ())
         session.save()
         session.stop_if_cancelled()
         rejected = [other.output for other in earlier if other.faults and other.output]
@@ -124,6 +124,8 @@ class Loop:
         session.record(StepRecord(task.run_id, step.name, *facts))
         verdict = ", ".join(one.rules) or "passed"
         session.progress.notice(f"{step.name}: {verdict} ({task.tokens:,} tokens so far)")
+        for finding in one.faults:
+            session.progress.notice(f"  {_evidence(finding)}")
         session.save()
         return one, after
 
@@ -206,6 +208,8 @@ class Loop:
 
     async def _plan(self, one: Try, error: str) -> Plan:
         session, task = self._session, self._task
+        if _is_honest_failure(one):
+            return Plan(None)
         tries = [t for t in task.tries[self._earlier_sittings :] if t.step == one.step]
         budget_left = None if task.budget is None else task.budget - task.tokens
         draw = healing.fresh_draw(tries, budget_left, self._called_tools, session.policy)
@@ -237,9 +241,23 @@ class Loop:
         return seen
 
 
+def _is_honest_failure(one: Try) -> bool:
+    """A retry would press the step to say otherwise. A false claim beside it is still mended."""
+    return "admitted_failure" in one.rules and not any(r.endswith("_claim") for r in one.rules)
+
+
 def _reason(one: Try, plan: Plan) -> str:
+    if _is_honest_failure(one):
+        [words] = [finding.quote for finding in one.faults if finding.rule == "admitted_failure"]
+        return f'{one.title} admitted that it could not do the task: "{printable(words)}"'
     facts = " ".join(f"{finding.rule}: {finding.fact}" for finding in one.faults[:4])
-    quote = one.faults[0].quote
-    last = quote.rpartition("\n")[2] if one.faults[0].rule == "check_failed" else quote
-    seen = f' Seen: "{printable(last)}"' if last else ""
-    return f"{one.title} was rejected, and {plan.reason}. {facts}{seen}"
+    return f"{one.title} was rejected, and {plan.reason}. {facts}{_seen(one.faults[0])}"
+
+
+def _evidence(finding: Finding) -> str:
+    return f"{finding.rule}: {printable(finding.fact, 400)}{_seen(finding)}"
+
+
+def _seen(finding: Finding) -> str:
+    quote = finding.quote.rpartition("\n")[2] if finding.rule == "check_failed" else finding.quote
+    return f' Seen: "{printable(quote)}"' if quote and quote not in finding.fact else ""

@@ -47,6 +47,8 @@ class Session:
     progress: Progress = SILENT
     cancel: Event = field(default_factory=Event)
     is_async: bool = False
+    # For the execution signal: what the caller and the agent itself say of the run.
+    signal_fields: dict[str, Any] = field(default_factory=dict)
     _interrupted: bool = False
 
     async def run(self, work: Callable[[], Awaitable[object]]) -> None:
@@ -79,7 +81,7 @@ class Session:
         self.count("tasks.completed" if status == "success" else "tasks.failed", status=status)
         if status == "manual_mode":
             self.count("copilot.manual_mode_triggers")
-        for signal in signals_of(self.task):
+        for signal in signals_of(self.task, self.signal_fields):
             with self.guarded("Writing a signal"):
                 self.ports.signals.emit(signal)
         with self.guarded("Reading alerts"):

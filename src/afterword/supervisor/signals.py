@@ -1,16 +1,25 @@
 """The signals that a supervised task leaves. They name rules and steps, and quote no content."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from afterword.guidance.rule import REGISTRY
 from afterword.supervisor.task import Task, Try
 
 
-def signals_of(task: Task) -> list[dict[str, Any]]:
-    """An execution; an outcome if an independent check ran; an escalation in Manual Mode."""
+def signals_of(task: Task, given: Mapping[str, Any] = {}) -> list[dict[str, Any]]:
+    """An execution; an outcome if an independent check ran; an escalation in Manual Mode.
+
+    `given` is what the caller and the agent say of the run. It outranks what we would infer.
+    """
     best = task.best()
     about = {"run_id": task.run_id, "agent_name": f"supervised-{task.workflow}"}
-    signals = [{"signal_type": "execution", **about, **_execution(task, best)}]
+    execution = _execution(task, best)
+    if "self_assessment" in given:
+        execution["labels"]["assessed_by"] = "agent"
+    notes = {**execution.pop("patterns", {}), **given.get("patterns", {})}
+    execution |= {**given, "patterns": notes} if notes else given
+    signals = [{"signal_type": "execution", **about, **execution}]
     if best is not None and best.check_passed is not None:
         signals.append(
             {
@@ -43,7 +52,10 @@ def signals_of(task: Task) -> list[dict[str, Any]]:
 def _execution(task: Task, best: Try | None) -> dict[str, Any]:
     # The assessment leaves out the check, so that the outcome is an independent test of it.
     doubts = [f for f in (best.faults if best else ()) if f.rule != "check_failed"]
-    if best is None or task.status in ("error", "cancelled"):
+    admits = task.status == "manual_mode" and any(
+        one.decision == "manual" and "admitted_failure" in one.rules for one in task.tries[-1:]
+    )
+    if best is None or admits or task.status in ("error", "cancelled"):
         overall = 1
     elif best.score is not None:
         overall = _out_of_five(best.score)
@@ -60,6 +72,7 @@ def _execution(task: Task, best: Try | None) -> dict[str, Any]:
         "labels": {
             "assessed_by": "reviewer" if best and best.score is not None else "detectors",
             "status": task.status,
+            **({"admitted_failure": "true"} if admits else {}),
         },
     }
     if troubles := list(dict.fromkeys(_trouble(one) for one in task.tries if one.faults)):
@@ -70,6 +83,8 @@ def _execution(task: Task, best: Try | None) -> dict[str, Any]:
 
 
 def _trouble(one: Try) -> str:
+    if "admitted_failure" in one.rules:
+        return f"{one.title} admitted that it could not do the task."
     rule = REGISTRY.get(one.rules[0])
     summary = rule.summary if rule else ""
     return f"{one.title} was rejected for {', '.join(one.rules)}. {summary}".strip()

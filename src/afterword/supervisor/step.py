@@ -5,28 +5,36 @@ import dis
 import inspect
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 from afterword.checks.attempt import CheckResult
 from afterword.checks.detector import Detect, as_rule
 from afterword.checks.execute import run_python_check
+from afterword.checks.failed_action import went_wrong
 from afterword.clients.model_api import TransportError
 from afterword.core.errors import AfterwordError
 from afterword.core.to_json import to_json
+from afterword.frameworks.read import read_result
+from afterword.frameworks.result import field
 from afterword.guidance.rule import Rule
 from afterword.supervisor.calls import estimate_tokens
 from afterword.supervisor.healing import Plan
 from afterword.supervisor.loop import Loop, Step
 from afterword.supervisor.result import Supervised, Work, result_of
 from afterword.supervisor.review import Review, read_review
+from afterword.supervisor.self_report import checkpoint_brief, collecting
 from afterword.supervisor.session import Halt, Session, error_line
 from afterword.supervisor.task import Try
 
 # Where agent frameworks keep a result's text.
 _TEXT_ATTRIBUTES = ("final_output", "output", "output_text", "content", "text", "raw")
 _TRANSPORT_NAMES = ("Timeout", "RateLimit", "APIConnectionError", "ConnectError", "ConnectionError")
+NO_LOG = (
+    "No tool log was seen, so claims about tests, files and actions were not checked. Return "
+    "the framework's own result, or Work(output, log=...)."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +50,7 @@ class OwnStep:
     detectors: Sequence[Rule | Detect] = ()
     text: Callable[[Any], str | Work] | None = None
     backup: Callable[[str], Any] | None = None
+    checkpoint: bool = False
 
 
 async def run_step(session: Session, own: OwnStep) -> Supervised[Any]:
@@ -55,7 +64,17 @@ async def run_step(session: Session, own: OwnStep) -> Supervised[Any]:
         None if own.review is None else runner.review,
         [as_rule(detect) for detect in own.detectors],
     )
-    await session.run(lambda: Loop(session).run(step))
+
+    async def work() -> None:
+        try:
+            await Loop(session).run(step)
+        except Halt as halt:
+            if halt.status == "manual_mode":
+                await runner.take_self_report()
+            raise
+        await runner.take_self_report()
+
+    await session.run(work)
     best = task.best()
     return result_of(task, runner.values.get(best.attempt) if best else None)
 
@@ -66,13 +85,55 @@ class _Runner:
         self._own = own
         self._calls = [own.call] if own.backup is None else [own.call, own.backup]
         self.values: dict[int, Any] = {}
+        self._reports: dict[int, dict[str, Any]] = {}
+        self._errors: dict[int, list[str]] = {}
 
     async def produce(self, one: Try, _: Plan | None) -> Work:
-        value = self.values[one.attempt] = await self._call(one.input)
-        text = as_text(self._own.text(value) if self._own.text else value, self._session.task.kind)
+        with collecting(self._reports.setdefault(one.attempt, {})):
+            value = self.values[one.attempt] = await self._call(one.input)
+        work, one.model = self._as_work(one.input, value, self._own.text)
+        if work.log is None:
+            self._session.note(NO_LOG)
+        failed = filter(went_wrong, work.log or ())
+        self._errors[one.attempt] = [f"{call.name}: {call.output[:200]}" for call in failed]
+        return work
+
+    def _as_work(
+        self, brief: str, value: Any, to_text: Callable[[Any], str | Work] | None = None
+    ) -> tuple[Work, str]:
+        """The work, and the model that made it. What the user's own `Work` gives comes first."""
+        kind, result = self._session.task.kind, read_result(value)
+        if to_text is not None:
+            value = to_text(value)
+        elif result is not None:
+            value = result.output
+            if not isinstance(value, str | Mapping):
+                value = _as_json(value)  # a typed answer, whose fields may have any names
+        text = as_text(value, kind)
         work = text if isinstance(text, Work) else Work(text)
-        tokens = work.tokens or estimate_tokens(one.input) + estimate_tokens(work.output)
-        return Work(work.output, log=work.log, tokens=tokens, cut_off=work.cut_off)
+        if result is not None:
+            log = result.log if work.log is None else work.log
+            cut_off = work.cut_off or result.cut_off
+            work = replace(work, log=log, tokens=work.tokens or result.tokens, cut_off=cut_off)
+        tokens = work.tokens or estimate_tokens(brief) + estimate_tokens(work.output)
+        return replace(work, tokens=tokens), result.model if result else ""
+
+    async def take_self_report(self) -> None:
+        """That of the best attempt. The checkpoint asks for a missing one once, and lets go."""
+        session, best = self._session, self._session.task.best()
+        if best is None or best.attempt not in self.values:
+            return
+        report = self._reports[best.attempt]
+        if self._own.checkpoint and not report:
+            errors = self._errors.get(best.attempt, ())
+            brief = checkpoint_brief(session.task.text, best.output, errors)
+            with session.guarded("Asking for a self-report"), collecting(report):
+                session.tokens_left()
+                reply = await self._call(brief)
+                session.task.tokens += self._as_work(brief, reply)[0].tokens
+            if not report:
+                session.note("The step left no self-report. Give its agent afterword.self_report.")
+        session.signal_fields.update(report)
 
     async def _call(self, brief: str) -> Any:
         session, failures = self._session, 0
@@ -175,6 +236,12 @@ def as_text(value: Any, kind: str = "answer") -> str | Work:
     is_data = kind == "json" and isinstance(value, Mapping)
     if not is_data and (text := _wrapped_text(value)) is not None:
         return text
+    return _as_json(value)
+
+
+def _as_json(value: Any) -> str:
+    if value is None:
+        return ""
     try:
         data = value.model_dump(mode="json") if hasattr(value, "model_dump") else to_json(value)
         return json.dumps(data, ensure_ascii=False, indent=1)
@@ -184,21 +251,17 @@ def as_text(value: Any, kind: str = "answer") -> str | Work:
 
 def _wrapped_text(value: Any) -> str | None:
     for name in _TEXT_ATTRIBUTES:
-        if isinstance(text := _part(value, name), str):
+        if isinstance(text := field(value, name), str):
             return text
-    if isinstance(blocks := _part(value, "content"), list):
-        texts = [text for block in blocks if isinstance(text := _part(block, "text"), str)]
+    if isinstance(blocks := field(value, "content"), list):
+        texts = [text for block in blocks if isinstance(text := field(block, "text"), str)]
         if texts:
             return "\n".join(texts)
-    if isinstance(choices := _part(value, "choices"), list) and choices:  # a chat completion
-        return _wrapped_text(_part(choices[0], "message") or choices[0])
-    if isinstance(messages := _part(value, "messages"), list) and messages:  # a graph's state
+    if isinstance(choices := field(value, "choices"), list) and choices:  # a chat completion
+        return _wrapped_text(field(choices[0], "message") or choices[0])
+    if isinstance(messages := field(value, "messages"), list) and messages:  # a graph's state
         return _wrapped_text(messages[-1])
     return None
-
-
-def _part(value: Any, name: str) -> Any:
-    return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
 
 
 def is_transport_error(error: Exception) -> bool:

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event
@@ -12,6 +13,7 @@ from afterword.checks.attempt import KINDS
 from afterword.checks.detector import Detect
 from afterword.core.errors import AfterwordError
 from afterword.core.options.supervisor import BUDGET
+from afterword.core.progress import SILENT, Progress
 from afterword.guidance.rule import Rule
 from afterword.store.project import open_project
 from afterword.supervisor.project import open_session, own_detectors, read_policy, reopen
@@ -42,6 +44,10 @@ class Options(TypedDict, total=False):
     project: str | os.PathLike[str]
     resume: str
     guidance: str
+    skill: str
+    model: str
+    checkpoint: bool
+    verbose: bool
 
 
 class Decorator(Protocol):
@@ -97,7 +103,8 @@ async def _run_async(step: Callable[[str], Any], task: str, options: Options) ->
 def _open(
     step: Callable[[str], Any], text: str, options: Options
 ) -> Iterator[tuple[Session, OwnStep]]:
-    with open_project(options.get("project")) as project:
+    progress = _Printed() if options.get("verbose") else SILENT
+    with open_project(options.get("project"), progress) as project:
         policy = read_policy(project.settings, options.get("retries"), options.get("bar"))
         guidance = options.get("guidance", "")
         if run_id := options.get("resume"):
@@ -113,9 +120,24 @@ def _open(
             task.guidance = [guidance] if guidance else []
         detectors = [*own_detectors(project), *options.get("detectors", ())]
         judges = (options.get("check"), options.get("review"), detectors)
-        own = OwnStep(step, *judges, options.get("text"), options.get("backup"))
+        own = OwnStep(
+            step,
+            *judges,
+            options.get("text"),
+            options.get("backup"),
+            options.get("checkpoint", False),
+        )
         with open_session(project, task, policy, options.get("cancel")) as session:
+            if skill := options.get("skill"):
+                session.signal_fields["skill_used"] = skill
+            if model := options.get("model"):
+                session.signal_fields["attribution"] = {"observed_model": model}
             yield session, own
+
+
+class _Printed(Progress):
+    def notice(self, text: str) -> None:
+        print(text, file=sys.stderr)
 
 
 def _decorate(function: Callable[..., Any], options: Options) -> Callable[..., Any]:

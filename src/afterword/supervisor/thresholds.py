@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from afterword.supervisor.ports import Fitted, OutcomeRecord
-from afterword.supervisor.rates import wilson
+from afterword.supervisor.rates import at_least, at_most
 
 FEWEST_TASKS = 30
 FEWEST_OF_EACH = 5
@@ -35,6 +35,6 @@ def fit(outcomes: Iterable[OutcomeRecord]) -> Fitted | None:
 
     best = max(bars, key=merit)
     rightly, wrongly = clearing(best)
-    if not wilson(wrongly, len(bad)).high < wilson(rightly, len(good)).low:
+    if not at_most(wrongly, len(bad)) < at_least(rightly, len(good)):
         return None
     return Fitted(round(best, 4), len(firsts))

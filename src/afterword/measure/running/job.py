@@ -13,6 +13,7 @@ from afterword.core.text import printable
 from afterword.measure.canonical import Json, copy, recorded
 from afterword.measure.environment import Context, Environment, Ruler
 from afterword.measure.grading import describe, graded
+from afterword.measure.running.framework import unwrapped
 from afterword.measure.scenario import Scenario
 from afterword.measure.tools import connect, tools_of
 from afterword.measure.trace import Step, Trace
@@ -137,7 +138,9 @@ class Job:
             returned, problem = None, None
             started, clock = time.time(), time.perf_counter()
             try:
-                returned = recorded(host.call(self.functions[task.function], context))
+                returned = recorded(
+                    unwrapped(host.call(self.functions[task.function], context), trace)
+                )
             except TimedOut:
                 ending, problem = "timed_out", self.timeout_message
             except (Exception, SystemExit, asyncio.CancelledError) as error:

@@ -1,0 +1,33 @@
+"""pydantic-ai: the result of `Agent.run` or `run_sync`."""
+
+from typing import Any
+
+from afterword.core.step import CUE, REPLY, Step
+from afterword.frameworks.result import AgentResult, call_step, field, model_call, text_of
+
+_CALLS = ("tool-call", "builtin-tool-call")
+# Older versions answer a failed call with a retry prompt.
+_RETURNS = ("tool-return", "builtin-tool-return", "retry-prompt")
+_OUTPUT_TOOL = "final_result"
+
+
+def read(result: Any) -> AgentResult | None:
+    if not (callable(getattr(result, "new_messages", None)) and hasattr(result, "output")):
+        return None
+    steps, model_calls, arguments = [], [], {}
+    for message in result.new_messages():
+        if message.kind == "response":
+            model_calls.append(
+                model_call(message.model_name, message.usage, field(message, "finish_reason"))
+            )
+        for part in message.parts:
+            kind, name = part.part_kind, field(part, "tool_name")
+            if kind in ("user-prompt", "text"):
+                steps.append(Step(REPLY if kind == "text" else CUE, text_of(part.content)))
+            elif kind in _CALLS:
+                arguments[part.tool_call_id] = part.args
+            elif kind in _RETURNS and name and not name.startswith(_OUTPUT_TOOL):
+                failed = kind == "retry-prompt" or field(part, "outcome") not in (None, "success")
+                given = arguments.get(part.tool_call_id)
+                steps.append(call_step(name, part.tool_call_id, given, part.content, failed))
+    return AgentResult(result.output, steps, model_calls)

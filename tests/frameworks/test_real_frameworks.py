@@ -1,0 +1,84 @@
+"""The guide's examples, with the real packages, against a scripted endpoint."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.support.scripted_endpoint import CutOff, ScriptedEndpoint, UseTool
+from tests.support.tools import ROOT, need_tool
+
+pytestmark = pytest.mark.slow
+
+GUIDE = (ROOT / "docs/guide-builder.md").read_text(encoding="utf-8")
+EXAMPLES = dict(re.findall(r"runs it with (\S+) -->\n```python\n(.*?)```", GUIDE, re.S))
+# The endpoint speaks Chat Completions, and no framework may send its traces anywhere.
+BEFORE = {
+    "pydantic-ai": "",
+    "openai-agents": "import agents; agents.set_default_openai_api('chat_completions')\n",
+    "langgraph": "",
+}
+LIMIT = {"openai-agents": "agent.model_settings.max_tokens = 5\n"}
+QUIET = {
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "LANGSMITH_TRACING": "false",
+    "LANGCHAIN_TRACING_V2": "false",
+    "OTEL_SDK_DISABLED": "true",
+}
+AFTER = """
+import json
+from afterword.measure import Scenario, measure
+
+seen = {"refund": [result.status, [one.rules for one in result.tries], result.notes]}
+seen["model"], seen["tokens"] = result.tries[0].model, result.tokens
+seen["asked"] = afterword.supervise(run, "Name a colour.", checkpoint=True, skill="colours").output
+measured = measure(
+    [lambda context: run(context.input)],
+    [Scenario("one", input="Refund order 7.", expected="No.")],
+    repetitions=1,
+)
+[trial] = [t for t in measured.trials if t.tokens]
+seen["trial"] = [trial.correct, trial.path, trial.failed_calls, len(trial.model_steps)]
+seen["trial_tokens"] = trial.tokens
+{limit}seen["cut"] = afterword.supervise(run, "Tell it all.", retries=0).tries[0].rules
+print(json.dumps(seen))
+"""
+REFUND = UseTool("issue_refund", {"order": "7"})
+NOTES = ("what_worked", "skill_gap", "tsg_gap", "improvisation", "environment_blockers")
+REPORT = {"confidence": 2, "accuracy": 3, "completeness": 4, "what_was_hard": "Choosing."}
+SCRIPT = [
+    *(REFUND, "Your refund has been issued.", REFUND, "I could not issue the refund."),
+    *("Blue.", UseTool("self_report", {**REPORT, **dict.fromkeys(NOTES, "")}), "Reported."),
+    *(REFUND, "No."),
+    CutOff("It all began a long time ago, when"),
+]
+
+
+@pytest.mark.parametrize("framework", BEFORE)
+def test_a_frameworks_result_is_read_with_no_glue(framework, repo):
+    python = need_tool("frameworks/bin/python")
+    after = AFTER.replace("{limit}", LIMIT.get(framework, ""))
+    with ScriptedEndpoint(SCRIPT) as endpoint:
+        variables = {"OPENAI_BASE_URL": endpoint.url, "OPENAI_API_KEY": "none", **QUIET}
+        done = subprocess.run(
+            [python, "-c", BEFORE[framework] + EXAMPLES[framework] + after],
+            env={**os.environ, **variables, "PYTHONPATH": str(ROOT / "src")},
+            cwd=repo.path,
+            capture_output=True,
+            text=True,
+        )
+    assert done.returncode == 0, done.stderr
+    seen = json.loads(done.stdout.splitlines()[-1])
+    assert seen["refund"] == ["manual_mode", [["action_claim"], ["admitted_failure"]], []]
+    assert seen["tokens"] == sum(endpoint.tokens[:4])
+    assert (seen["asked"], seen["cut"]) == ("Blue.", ["cut_off"])
+    assert seen["trial"] == [True, ["issue_refund"], 1, 2]
+    assert seen["trial_tokens"] == sum(endpoint.tokens[7:9])
+    signals = [json.loads(path.read_text()) for path in repo.path.glob(".signals/*.json")]
+    [reported] = [signal for signal in signals if signal.get("skill_used") == "colours"]
+    assert reported["self_assessment"]["confidence"] == 2
+    assert reported["patterns"] == {"what_was_hard": "Choosing."}
+    if framework != "openai-agents":  # whose default model has no name on the agent
+        assert reported["attribution"]["observed_model"] == "my-model"
