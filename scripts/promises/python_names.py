@@ -21,7 +21,15 @@ MODULES = (
     "afterword.measure.testing",
 )
 # Exported to annotate with or to catch. Only afterword makes them.
-NOT_MADE_BY_USERS = ("Context", "Measurement", "Step", "Supervised", "Target", "Unfinished")
+NOT_MADE_BY_USERS = (
+    "Context",
+    "Measurement",
+    "Reply",
+    "Step",
+    "Supervised",
+    "Target",
+    "Unfinished",
+)
 # What a program is given or gets back, and cannot import: each one's private module.
 HANDED_OUT = {
     "checks.fences": "Block",
@@ -55,6 +63,7 @@ WITHHELD = {
     "FunctionRecord": "as_json from_json implementation is_declared prompts",
     "Invocation": "call command earlier git reason",
     "Measurement": "gate plan",
+    "Reply": "findings guidance issues log_firings outcome",
     "Results": "estimate means mix",
     "Scenario": "as_json unit",
     "Step": "content",

@@ -18,10 +18,15 @@ if TYPE_CHECKING:
     from afterword.core.finding import Finding
     from afterword.core.moment import ToolCall
     from afterword.core.text import command
+    from afterword.guidance.reply import Reply
     from afterword.intake.emit import emit
+    from afterword.library.guide import Guide
+    from afterword.library.lessons import lessons
+    from afterword.library.review import review
     from afterword.signs.sign import COMMANDS, READS, WRITES, sign
     from afterword.signs.target import Target
     from afterword.supervisor.result import Supervised, Work
+    from afterword.supervisor.self_report import self_report
     from afterword.supervisor.supervise import supervise
 
 __all__ = [
@@ -32,6 +37,8 @@ __all__ = [
     "Attempt",
     "Estimate",
     "Finding",
+    "Guide",
+    "Reply",
     "Supervised",
     "Target",
     "ToolCall",
@@ -39,6 +46,9 @@ __all__ = [
     "command",
     "detector",
     "emit",
+    "lessons",
+    "review",
+    "self_report",
     "sign",
     "supervise",
 ]
@@ -49,7 +59,9 @@ _HOMES = {
     "COMMANDS": "signs.sign",
     "Estimate": "core.estimate",
     "Finding": "core.finding",
+    "Guide": "library.guide",
     "READS": "signs.sign",
+    "Reply": "guidance.reply",
     "Supervised": "supervisor.result",
     "Target": "signs.target",
     "ToolCall": "core.moment",
@@ -58,6 +70,9 @@ _HOMES = {
     "command": "core.text",
     "detector": "checks.detector",
     "emit": "intake.emit",
+    "lessons": "library.lessons",
+    "review": "library.review",
+    "self_report": "supervisor.self_report",
     "sign": "signs.sign",
     "supervise": "supervisor.supervise",
 }

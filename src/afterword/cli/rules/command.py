@@ -28,7 +28,9 @@ command.add_command(rules_effect.command)
 
 @command.command("list")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--kind", type=click.Choice(["sign", "checkpoint", "claim", "reminder", "detector"]))
+@click.option(
+    "--kind", type=click.Choice(["sign", "checkpoint", "claim", "reminder", "detector", "tool"])
+)
 @all_option
 @replies
 def list_command(ids: tuple[str, ...], kind: str | None, everything: bool) -> Reply:

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from afterword.core import journal
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
+from afterword.guidance import declared
 from afterword.guidance.reply import Issue
 from afterword.guidance.rule import REGISTRY, Rule
 from afterword.signs.catalog import BUILT_IN, Catalog, all_signs
 from afterword.store.project import Project
 
-KINDS = ("sign", "checkpoint", "claim", "reminder", "detector")
+KINDS = ("sign", "checkpoint", "claim", "reminder", "detector", declared.KIND)
 _DECLARED_IN = (
     "hook.checkpoint",
     "checks.catalog",
@@ -44,6 +45,7 @@ def all_rules(project: Project) -> list[Rule]:
         importlib.import_module(f"afterword.{module}")
     signs = all_signs(project.settings)
     others = [rule for rule in REGISTRY.values() if rule.kind != "sign"]
+    others += declared.load(project.places)
     return [*signs, *sorted(others, key=lambda rule: (*KINDS, rule.kind).index(rule.kind))]
 
 
@@ -69,6 +71,8 @@ def unobserved(rule: Rule) -> str | None:
         return "the supervisor acts on it; `afterword supervise show` counts the heals"
     if rule.kind == "reminder" and rule.id not in _FOLLOWED:
         return "its violation is in what an agent writes, which no tool call shows"
+    if rule.kind == declared.KIND and not rule.violation:
+        return "it does not say what counts as a violation"
     if rule.kind == "sign" and rule.again is None and rule.id != "conflict_markers":
         return "it does not say what counts as a violation"
     return None

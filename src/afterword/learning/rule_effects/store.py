@@ -44,6 +44,7 @@ def cases(store: Store, since: float | None = None) -> tuple[list[Cases], dict[s
         other.c.run_id == events.c.run_id,
         other.c.kind + "" == "violation",  # no index of kinds: that of runs is the narrow one
         other.c.facts == events.c.facts,
+        other.c.at >= events.c.at,
     )
     query = (
         sa.select(
