@@ -35,7 +35,6 @@ BENCHMARKS = [
     Benchmark("review_scale", timed=True),
     Benchmark("grading", timed=True),
     Benchmark("first_day"),
-    Benchmark("corrections", takes="data"),
     Benchmark("transcripts", timed=True),
     Benchmark("lesson_trials"),
     Benchmark("verification"),

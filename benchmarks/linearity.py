@@ -25,13 +25,13 @@ from harness import row
 import afterword
 from afterword.checks import fences
 from afterword.checks.claims import check_claims
-from afterword.checks.observing.corrections import from_prompt
 from afterword.checks.observing.observer import Observer
-from afterword.checks.observing.refusals import from_refusal
+from afterword.checks.observing.typed_words import from_prompt, from_refusal
 from afterword.core import jsonc
 from afterword.core.moment import ToolCall
 from afterword.core.redact import redact
 from afterword.core.sanitize import neutralise
+from afterword.core.step import Step
 from afterword.learning.patterns.troubles import split_troubles
 from afterword.shell.parse import read_shell
 from afterword.shell.patch import read_patch
@@ -152,7 +152,7 @@ def _call(command: str, output: str = "", code: int = 0) -> ToolCall:
 
 def _observe(*calls: ToolCall) -> object:
     observer = Observer("/repo")
-    return [observer.call(call) for call in (*calls, _call("make clean"), _call("make test"))]
+    return [observer.see(Step("call", call=call)) for call in (*calls, _call("make"))]
 
 
 def _read_jsonc(text: str) -> None:
@@ -184,12 +184,12 @@ ROUTINES: dict[str, tuple[Routine, str]] = {
         lambda text: check_claims("All 3 tests pass.", [_call("pytest", text)]),
         "checks.testlog",
     ),
-    "corrections": (partial(from_prompt, is_opening=False), "checks.observing.corrections"),
+    "typed words": (partial(from_prompt, is_opening=False), "checks.observing.typed_words"),
     "refused calls": (lambda text: from_refusal(_call(text), text, "/repo"), "checks.observing"),
-    "fixes, by command": (lambda text: _observe(_call(text, "error", 1)), "checks.observing.forms"),
-    "fixes, by output": (
+    "errors, by command": (lambda text: _observe(_call(text, "error", 1)), "shell.command_shape"),
+    "errors, by output": (
         lambda text: _observe(_call("make test", text, 1)),
-        "checks.observing.fixes",
+        "checks.observing.error_lines",
     ),
 }
 PIECES = [*CHARACTERS, "{}", "{}\n", "{\n", '{"a":', "{x}", "```\n", "/*", "$(", "a;", "a|", "a=b "]

@@ -3,7 +3,6 @@ import pytest
 from afterword.core.moment import ToolCall
 from afterword.shell.call_effects import read_call
 from afterword.shell.classify import EDITS, LOOKS, MAY_EDIT, RECORDS, classify_line
-from afterword.shell.command_shape import read_form
 
 LINES = {
     LOOKS: [
@@ -43,4 +42,3 @@ def test_every_reader_of_commands_gives_the_same_answer(kind, line):
     effects = read_call(ToolCall("Bash", "shell", command=line), "/r")
     assert classify_line(line) == kind
     assert (effects.opaque or any(touch.writes for touch in effects.touches)) == (kind != LOOKS)
-    assert (read_form(line).looks, read_form(line).edits) == (kind == LOOKS, kind == EDITS)

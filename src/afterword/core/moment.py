@@ -9,7 +9,8 @@ class ToolCall:
     `action` is read, search, edit (part of a file), write (a whole file), patch, shell, signal (an
     MCP tool of ours that writes one) or other. `command` holds the shell command or the patch.
     `failed`, `exit_code` and `output` are known only afterwards, and None means that the host did
-    not say. `skill` names a skill that it loads.
+    not say. `skill` names a skill that it loads. An `unsandboxed` command asked to run outside
+    the host's sandbox.
     """
 
     __slots__ = (
@@ -25,6 +26,7 @@ class ToolCall:
         "output",
         "path",
         "skill",
+        "unsandboxed",
     )
 
     def __init__(
@@ -55,6 +57,7 @@ class ToolCall:
         self.exit_code = exit_code
         self.output = output
         self.skill = skill
+        self.unsandboxed = False
 
 
 class Moment:

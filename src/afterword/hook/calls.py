@@ -130,12 +130,6 @@ def finish(event: SessionEvent) -> None:
     else:
         calls = [ToolCall(tool.name, tool.action, path=n, failed=tool.failed) for n in named]
         toollog.append(event.folder, event.session.task, calls)
-    # A pipe can hide a failure.
-    is_doubted = tool.action == "shell" and (tool.failed or (reach and "|" in tool.command))
-    if is_doubted or event.session.failures:
-        from afterword.hook import observe
-
-        observe.at_call(event, tool)
     if _may_emit(event):
         from afterword.hook import reports, stamp
 

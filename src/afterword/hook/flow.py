@@ -6,7 +6,7 @@ import os
 import zlib
 
 from afterword.core import journal
-from afterword.core.options.hook import ENABLED, RECORD
+from afterword.core.options.hook import ENABLED, LESSONS, RECORD
 from afterword.core.options.signs import ASK
 from afterword.core.paths import find_places
 from afterword.core.settings import Settings
@@ -15,6 +15,7 @@ from afterword.hook.session import SessionFolder, forget_old_sessions, run_id
 from afterword.hook.session_event import SessionEvent
 from afterword.hosts.host import Answer
 from afterword.shell.call_effects import read_call
+from afterword.shell.error_marks import is_suspect
 from afterword.signs.memory import Memory
 
 TYPE_CHECKING = False
@@ -96,6 +97,7 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
     signs, sightings = _signs(
         host, moment, effects, settings, folder, deadline, answer, recorded, bool(delivery.scope)
     )
+    lessons = _lessons(host, moment, effects, settings, session, answer)
     if not is_recorded:
         SessionFolder(places, host.name, "").touch()
         if moment.kind == "start":
@@ -108,6 +110,8 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
             if has_missed_calls:
                 session_event.session.missed_a_test = True
                 session_event.answer.notice = answer.notice
+            if lessons:
+                session_event.record("said", what="lesson", **lessons)
             handling.handle(session_event, signs, sightings)
             # Saved before anything is said: what cannot be remembered would be asked again.
             folder.save(session_event.session)
@@ -133,6 +137,24 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
                 *handling.sign_records(signs, run_id(host.name, session, folder.load().task)),
             )
         return answer
+
+
+def _lessons(
+    host: Host, moment: Moment, effects: Effects, settings: Settings, session: str, answer: Answer
+) -> dict[str, object]:
+    """Say the approved lessons that are due, and return what the journal keeps of that."""
+    call = moment.tool if moment.kind == "after_tool" else None
+    is_time = is_suspect(call, only_looks=handling.only_looks(effects)) if call else False
+    if not (
+        (is_time or moment.kind == "start") and host.reaches_model(moment) and settings[LESSONS]
+    ):
+        return {}
+    from afterword.hook import lessons
+
+    if not (due := lessons.due(moment, settings.places, session)):
+        return {}
+    answer.context.append(text := lessons.wording(moment, due))
+    return {"chars": len(text), "items": [lesson.id for lesson in due]}
 
 
 def _signs(

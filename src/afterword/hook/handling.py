@@ -9,13 +9,16 @@ from afterword.guidance.engine import firing
 from afterword.hook.session import forget_old_sessions
 from afterword.hook.session_event import MARK
 from afterword.hook.skills import skills_used
+from afterword.shell.error_marks import is_suspect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from afterword.core.finding import Finding
+    from afterword.core.moment import ToolCall
     from afterword.hook.session_event import SessionEvent
+    from afterword.shell.call_effects import Effects
     from afterword.signs.matches import Sighting
 
 
@@ -53,11 +56,25 @@ def handle(event: SessionEvent, signs: list[Finding], sightings: list[Sighting])
             from afterword.hook import calls
 
             (calls.begin if kind == "before_tool" else calls.finish)(event)
+        if kind == "after_tool":
+            _observe_call(event, event.moment.tool)
     if event.host.reaches_model(event.moment) and not event.moment.agent:
         _brief(event)
         _ask_up_front(event)
     if kind == "start" and event.host.mode_probe and not event.answer.context:
         event.answer.context.append(event.host.mode_probe)
+
+
+def _observe_call(event: SessionEvent, call: ToolCall) -> None:
+    suspect = is_suspect(call, only_looks=only_looks(event.effects))
+    if suspect or event.session.followed.get("waiting") or not event.session.is_counted:
+        from afterword.hook import observe
+
+        observe.at_call(event, call, is_suspect=suspect)
+
+
+def only_looks(effects: Effects) -> bool:
+    return not (effects.opaque or any(touch.writes for touch in effects.touches))
 
 
 def _start(event: SessionEvent) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from afterword.hook.session_event import SessionEvent
 
 WEEK = 7 * clock.DAY
+_ROUTINE = ("session", "request", "passing")  # nearly every run has these
 _MAX_FILES = 30
 _MAX_BYTES = 2**20  # of each
 
@@ -50,7 +51,8 @@ def _waiting(places: Places, since: float) -> tuple[int, bool]:
         lines = [line for line in text.split("\n") if '"observation"' in line or '"signal"' in line]
         for record in map(parsed, lines):
             if record.get("kind") in ("observation", "end") and record.get("at", 0) > since:
-                runs.add(record.get("run_id"))
+                if record.get("field") not in _ROUTINE:
+                    runs.add(record.get("run_id"))
                 has_wish |= record.get("field") == "remember"
     signals = 0
     if _modified(places.signals) > since:

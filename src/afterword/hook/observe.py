@@ -20,14 +20,22 @@ if TYPE_CHECKING:
 _MAX_UNREAD = 4 * 2**20
 
 
-def facts(host: str, session: str, found: Observation, where: str) -> dict[str, Any]:
-    """An `observation` record's keys. `key` is the same whoever saw it in this session."""
-    key = digest(f"{host}\0{session}\0{found.topic or found.text}".encode(errors="replace"))
-    said = {"field": found.field, "basis": found.basis, "text": found.text, "topic": found.topic}
-    return {**said, "where": where, "key": key[:20]}
+def facts(
+    host: str, session: str, observed: Observation, where: str, times: dict[str, int]
+) -> dict[str, Any]:
+    """An `observation` record's keys. `key` is the same whoever saw it in this session.
+
+    `times` counts the session's errors so far, since one that comes again is counted again.
+    """
+    key = digest(f"{observed.field} {observed.facts}".encode(errors="replace"))[:16]
+    if observed.field == "error":
+        times[key] = times.get(key, 0) + 1
+        key += f"-{times[key]}"
+    about = {"field": observed.field, "host": host, "session": session, "where": where, "key": key}
+    return about | observed.facts
 
 
-def pointer(host: str, session: str, transcript: str, line: int = 0) -> str:
+def pointer(host: str, session: str, transcript: str) -> str:
     """Where it happened, as a path for a shell. A folder named for the user's paths becomes `*`."""
     from afterword.checks.observing.observation import clean
 
@@ -38,30 +46,29 @@ def pointer(host: str, session: str, transcript: str, line: int = 0) -> str:
     before, found, after = path.replace(os.sep, "/").rpartition("/projects/")
     if found and host == "claude":
         path = f"{before}{found}*/{after.partition('/')[2]}"
-    return clean(path, 300) + (f":{line}" if line else "")
+    return clean(path, 300)
 
 
 def at_prompt(event: SessionEvent) -> None:
     if event.settings[OBSERVE]:
-        from afterword.checks.observing.corrections import from_prompt
+        from afterword.checks.observing.typed_words import from_prompt
 
         _record(event, from_prompt(event.moment.text, is_opening=not event.session.has_worked))
 
 
-def at_call(event: SessionEvent, call: ToolCall) -> None:
-    """Only a call that may have failed needs this, and then those that follow it."""
+def at_call(event: SessionEvent, call: ToolCall, *, is_suspect: bool) -> None:
+    """Only a call that may show an error needs this, and then those that follow it."""
     session = event.session
     if not event.settings[OBSERVE]:
         return
-    from afterword.checks.observing.fixes import Fixes
-    from afterword.core.redact import redact
+    if not session.is_counted:
+        session.is_counted = True
+        about = {"host": event.host.name, "session": event.session_id}
+        event.record("observation", field="session", key="session", **about)
+    if is_suspect or session.followed.get("waiting"):
+        from afterword.checks.observing.failures import Failures
 
-    fixes = Fixes(session.failures)
-    _record(event, filter(None, [fixes.see(call, event.places.root)]))
-    for failure in fixes.waiting:
-        failure.line, failure.output = redact(failure.line), redact(failure.output)
-        failure.prepared = [redact(line) for line in failure.prepared]
-    session.failures = [vars(failure) for failure in fixes.waiting]
+        _record(event, Failures(event.places.root, session.followed).see(call))
 
 
 def at_claim(event: SessionEvent, finding: Finding) -> None:
@@ -92,7 +99,7 @@ def look_for_refusals(event: SessionEvent) -> None:
             unread = file.read(end - start)
         session.transcript_read = start + unread.rfind(b"\n") + 1
         if any(mark in unread for mark in reader.refusal_marks):
-            from afterword.checks.observing.refusals import from_refusal
+            from afterword.checks.observing.typed_words import from_refusal
 
             for step in reader.steps(end):
                 if step.kind == "refusal" and step.call:
@@ -105,9 +112,10 @@ def _size(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
-def _record(event: SessionEvent, found: Iterable[Observation]) -> None:
+def _record(event: SessionEvent, observed: Iterable[Observation]) -> None:
     host, session = event.host.name, event.session_id
-    for observation in found:
+    times = event.session.errors_met
+    for observation in observed:
         event.describe_run()
         where = pointer(host, session, event.moment.transcript)
-        event.record("observation", **facts(host, session, observation, where))
+        event.record("observation", **facts(host, session, observation, where, times))

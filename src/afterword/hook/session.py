@@ -74,7 +74,9 @@ class Session:
         self.has_worked = False
         self.background: list[str] = []  # what was running at the latest stop
         self.lasting: list[str] = []  # and at the person's latest prompt, as a server does
-        self.failures: list[dict[str, Any]] = []  # failed commands that wait for their fix
+        self.is_counted = False  # whether the journal knows that it has made a call
+        self.followed: dict[str, Any] = {}  # failed calls that wait for what comes next
+        self.errors_met: dict[str, int] = {}
         self.transcript_read = 0  # how far the transcript was searched for refusals
 
     def drop_open_calls(self) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import io
 import os
 
+from afterword.core.clock import parse_iso
 from afterword.core.errors import AfterwordError
-from afterword.core.text import as_text, sniff_encoding
+from afterword.core.text import as_text
 from afterword.hosts import NAMES, load_host
 
 TYPE_CHECKING = False
@@ -18,23 +19,35 @@ if TYPE_CHECKING:
     from afterword.hosts.host import Json
 
 MAX_LINE = 16 * 2**20
-MAX_RESAVED = 256 * 2**20
+MAX_WHOLE = 256 * 2**20  # of a file that has to be held in memory
 PACKED = ".zst"
 MAX_OPEN_CALLS = 200
 _HEAD_RECORDS = 200
-# Most calls are of these tools, and one that went well teaches nothing.
-READING = frozenset({"Read", "Grep", "Glob", "read_file", "grep_search", "view", "grep", "glob"})
 
 
 class Head:
-    """Whose transcript it is. `cwd` is empty if it is not known."""
+    """Whose transcript it is. `cwd` is empty if it is not known.
 
-    __slots__ = ("cwd", "is_subagent", "session")
+    No person typed the prompts of one that `is_unattended`: a subagent's, a reviewer's or a
+    schedule's. `remote`, `commit` and `branch` are what the host noted of the repository.
+    """
 
-    def __init__(self, session: str, cwd: str, is_subagent: bool = False) -> None:
+    __slots__ = ("branch", "commit", "cwd", "is_unattended", "remote", "session")
+
+    def __init__(
+        self,
+        session: str,
+        cwd: str,
+        is_unattended: bool = False,
+        *,
+        remote: str = "",
+        commit: str = "",
+        branch: str = "",
+    ) -> None:
         self.session = session[:200]
         self.cwd = cwd
-        self.is_subagent = is_subagent
+        self.is_unattended = is_unattended
+        self.remote, self.commit, self.branch = remote, commit, branch
 
 
 class Reader:
@@ -52,6 +65,11 @@ class Reader:
         self.unpacked: bytes | None = None  # the content, if the file is compressed
         self.records = self.unknown = self.damaged = self.unfinished = 0
         self._open: dict[str, tuple[str, Any]] = {}
+
+    @property
+    def is_rewritten(self) -> bool:
+        """Whether the host writes the file anew each time, and does not add to its end."""
+        return False
 
     @classmethod
     def home(cls) -> str:
@@ -92,7 +110,10 @@ class Reader:
                 except (KeyError, TypeError, AttributeError, IndexError):
                     steps = None  # a known type in a shape that is not
                 if steps:
-                    yield from steps
+                    at = _seconds(self.stamp)
+                    for step in steps:
+                        step.at = at
+                        yield step
                 elif steps is None:
                     self.unknown += 1
 
@@ -109,9 +130,6 @@ class Reader:
     def _records(self, file: BinaryIO, end: int | None = None) -> Iterator[Json]:
         import json
 
-        if not self.offset and _is_resaved(file):
-            yield from self._resaved(file)
-            return
         parse = json.JSONDecoder(strict=False).raw_decode
         while (end is None or self.offset < end) and (data := file.readline(MAX_LINE)):
             size, record = len(data), None
@@ -138,17 +156,12 @@ class Reader:
             else:
                 self.damaged += 1
 
-    def _resaved(self, file: BinaryIO) -> Iterator[Json]:
-        from afterword.hosts.resaved import values_in
 
-        self.offset = os.fstat(file.fileno()).st_size
-        values = values_in(file.read(self.offset)) if self.offset <= MAX_RESAVED else [(1, None)]
-        for self.line, record in values:
-            if isinstance(record, dict):
-                self.records += 1
-                yield record
-            else:
-                self.damaged += 1
+def _seconds(stamp: Any) -> float | None:
+    try:
+        return parse_iso(stamp)
+    except (ValueError, AttributeError, OverflowError):
+        return None
 
 
 def _text(line: bytes) -> str:
@@ -158,25 +171,15 @@ def _text(line: bytes) -> str:
         return as_text(line, "The line")
 
 
-def _is_resaved(file: BinaryIO) -> bool:
-    """Whether it starts as no host's file does: wide, as an array, indented, or with no LF."""
-    start = file.read(2**16)
-    file.seek(0)
-    line, newline, _ = start.lstrip(b"\xef\xbb\xbf \t\r\n").partition(b"\n")
-    if sniff_encoding(start)[1] != "utf-8" or line[:1] in (b"[", b"\x1e") or line.rstrip() == b"{":
-        return True
-    return b"}\r{" in line or (not newline and (b'}{"' in line or line[:1] not in (b"{", b"")))
-
-
-def files_under(folder: str, depth: int) -> Iterator[str]:
-    """The `.jsonl` files in a folder, compressed or not, and in those up to `depth` below it."""
+def files_under(folder: str, depth: int, endings: tuple[str, ...] = (".jsonl",)) -> Iterator[str]:
+    """The transcripts in a folder, compressed or not, and in those up to `depth` below it."""
     for entry in entries(folder):
         plain = entry.path.removesuffix(PACKED)
-        if plain.endswith(".jsonl") and entry.is_file():
+        if plain.endswith(endings) and entry.is_file():
             if plain == entry.path or not os.path.exists(plain):
                 yield entry.path
         elif depth and entry.is_dir():
-            yield from files_under(entry.path, depth - 1)
+            yield from files_under(entry.path, depth - 1, endings)
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from afterword.hook.lessons import ApprovedLesson, read_lessons
 from afterword.learning.lessons.inventory import traces_and_history
 from afterword.learning.lessons.merge_history import History
 from afterword.learning.lessons.trial_records import latest_verdicts
@@ -17,13 +18,16 @@ from afterword.learning.patterns.assess import (
     registered,
     unreported,
 )
+from afterword.learning.patterns.counting import read_observed
 from afterword.learning.patterns.dismissals import Dismissal, forge_seeds, load_decisions
+from afterword.learning.patterns.evidence import Counted, CountedEvidence
 from afterword.learning.patterns.grouping.naming import PREFIX
-from afterword.learning.patterns.model import LessonRecord, Pattern
+from afterword.learning.patterns.model import Evidence, LessonRecord, Pattern
+from afterword.learning.patterns.observed import observed_patterns, with_approved
 from afterword.learning.patterns.regroup import Grouping
 from afterword.learning.patterns.verdict import Verdict
 from afterword.learning.patterns.verification import Verification
-from afterword.store import windowed
+from afterword.store import signals, windowed
 from afterword.store.project import Project
 from afterword.store.run import Run
 from afterword.store.window import Window
@@ -34,6 +38,8 @@ class Held:
     """What the repository and the store hold of patterns.
 
     `known` is the registry as stored, and `entries` the same in line with the repository.
+    `observed` has what sessions showed that may be a pattern, and `tasks` the task of each run that
+    named one.
     """
 
     lessons: list[LessonRecord]
@@ -43,12 +49,18 @@ class Held:
     trials: Mapping[str, Verdict]
     known: dict[str, registry.Entry]
     entries: dict[str, registry.Entry]
+    approved: list[ApprovedLesson]
+    counted: CountedEvidence
+    observed: list[Counted]
+    tasks: Mapping[str, str]
 
 
 def read_held(project: Project, now: float) -> Held:
     (lessons, history), decisions = traces_and_history(project), load_decisions(project.places)
     dismissed = decisions.dismissed if decisions else None
     known = stored.entries(project.store)
+    entries = registry.reconcile(known, lessons, dismissed, now)
+    approved, counted = read_lessons(project.places), read_observed(project, entries)
     return Held(
         lessons=lessons,
         history=history,
@@ -56,7 +68,11 @@ def read_held(project: Project, now: float) -> Held:
         seeds=[*forge_seeds(project), *lessons, *(dismissed or {}).values()],
         trials=latest_verdicts(project, lessons),
         known=known,
-        entries=registry.reconcile(known, lessons, dismissed, now),
+        entries=entries,
+        approved=approved,
+        counted=counted,
+        observed=with_approved(counted, approved),
+        tasks=signals.tasks(project.store),
     )
 
 
@@ -88,17 +104,31 @@ def assess_groups(
     runs: Mapping[str, Run],
     window: Window,
     min_runs: int | None,
-    entries: Collection[str],
+    held: Held,
 ) -> dict[str, Pattern]:
+    """The patterns of the grouped notes, and those that sessions showed."""
     found = {}
     for name, wordings in grouping.members.items():
         if evidence := [item for w in wordings for item in w.evidence(runs, window)]:
-            evidence.sort(key=lambda item: item.at)
+            evidence = _without_retries(sorted(evidence, key=lambda item: item.at), held.tasks)
             fits = {w.text: grouping.placed[w.key].fit for w in wordings}
-            pattern = assess(name, evidence, fits, grouping.is_doubtful(name), window.label)
-            if min_runs is not None or name in entries or is_worth_reporting(pattern):
-                found[name] = pattern
-    return found
+            found[name] = assess(name, evidence, fits, grouping.is_doubtful(name), window.label)
+    found |= observed_patterns(held.observed, held.counted.sessions, window, held.taken_out)
+    return {
+        name: pattern
+        for name, pattern in found.items()
+        if min_runs is not None or name in held.entries or is_worth_reporting(pattern)
+    }
+
+
+def _without_retries(evidence: list[Evidence], tasks: Mapping[str, str]) -> list[Evidence]:
+    """Of each task, only the first run that told of the trouble."""
+    first: dict[str, str] = {}
+    return [
+        item
+        for item in evidence
+        if first.setdefault(tasks.get(item.run_id, item.run_id), item.run_id) == item.run_id
+    ]
 
 
 def _without_runs(

@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from afterword.checks.observing.observation import CORRECTION, REMEMBER
 from afterword.core.clock import DAY
 from afterword.core.files import replace_file
 from afterword.core.sanitize import neutralise
 from afterword.core.to_json import to_json
 from afterword.learning.find_patterns import PatternReport
-from afterword.learning.patterns.model import SELF_REPORT, SEVERITIES, LessonRecord, Pattern
+from afterword.learning.lessons.lessons_file import is_lessons_file
+from afterword.learning.patterns.model import SEVERITIES, LessonRecord, Pattern
 from afterword.learning.trust import query
 from afterword.learning.trust.own_record import Record
 from afterword.store.project import Project
@@ -45,6 +45,8 @@ def brief(patterns: Iterable[Pattern], traces: Iterable[LessonRecord], now: floa
         source = by_id.get(trace.id)
         if source and source.verification and source.verification.retire:
             continue
+        if is_lessons_file(trace.ref or "") or (source and source.is_observed):
+            continue  # the hook says it, or the instructions do
         if trace.merged and trace.text and not (source and source.state == "wont-fix"):
             text = neutralise(trace.text, 800, "skill")
             validated = bool(source and source.validated)
@@ -70,7 +72,7 @@ def _is_fit_to_tell(pattern: Pattern, lessons: list[Item]) -> bool:
         and not pattern.doubtful
         and pattern.severity != "LOW"
         and len(pattern.runs) > 1
-        and all(item.field != REMEMBER for item in pattern.evidence)  # it waits for approval
+        and not pattern.is_observed  # its lesson waits for approval, and then for its error
         and all(lesson.id != pattern.id for lesson in lessons)
     )
 
@@ -81,13 +83,7 @@ def _item(pattern: Pattern) -> Item:
     parts[::2] = [prose.replace('"', "'") for prose in parts[::2]]
     quote = "`".join(parts)
     runs = len(pattern.runs)
-    if pattern.is_observed:
-        lead = f"Observed in {runs:,} earlier runs"
-        if pattern.field == CORRECTION:
-            lead = f"The person said in {runs:,} earlier runs"
-    elif any(item.basis != SELF_REPORT for item in pattern.evidence):
-        lead = f"Observed or self-reported in {runs:,} earlier runs"
-    elif pattern.validated:
+    if pattern.validated:
         lead = f"{runs:,} earlier runs reported (self-report, in line with their outcomes)"
     else:
         lead = f"{runs:,} earlier runs reported (self-report, not verified)"

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from afterword.core.errors import AfterwordError
@@ -10,22 +10,26 @@ from afterword.core.finding import Finding
 from afterword.core.options.patterns import WINDOW
 from afterword.core.text import count
 from afterword.guidance.engine import evaluate
-from afterword.learning.assemble import as_registered, assemble, assess_groups, read_held
+from afterword.learning.assemble import Held, as_registered, assemble, assess_groups, read_held
 from afterword.learning.lessons.verify import verify_fixes
+from afterword.learning.lessons.verify_observed import verify_observed
 from afterword.learning.patterns import registry
 from afterword.learning.patterns import store as stored
 from afterword.learning.patterns.assess import lesson_outrun, registered
+from afterword.learning.patterns.counting import count_observed
+from afterword.learning.patterns.evidence import CountedEvidence
 from afterword.learning.patterns.grouping.types import Judge
 from afterword.learning.patterns.health import SkillHealth, as_alert, skill_health
 from afterword.learning.patterns.model import LessonRecord, Pattern
+from afterword.learning.patterns.observed import observed_patterns, with_approved
 from afterword.learning.patterns.partnership import agents_of, partnership
 from afterword.learning.patterns.regroup import Grouping, regroup, settle_doubt
 from afterword.learning.patterns.troubles import trouble_key
 from afterword.learning.patterns.verification import Verification
 from afterword.learning.patterns.wordings import gather
 from afterword.signals.protocol import REVIEWER
+from afterword.store import events, signals
 from afterword.store import runs as stored_runs
-from afterword.store import signals
 from afterword.store.project import Project
 from afterword.store.run import Run
 from afterword.store.window import STRETCH_RUNS, WEEK, Window, parse_window, window_for_volume
@@ -37,7 +41,7 @@ PATTERNS_IN_JSON = 50
 class PatternReport:
     """`alerts` are the skills in poor health, in the form of patterns, so that they can be acted
     on and dismissed alike. `new` has the ids that this survey registered, and `runs` are those
-    in the window, oldest first.
+    in the window, oldest first. `counted` has what the sessions showed.
     """
 
     patterns: tuple[Pattern, ...]
@@ -50,6 +54,7 @@ class PatternReport:
     traces: tuple[LessonRecord, ...]
     successors: Mapping[str, str]
     runs: Sequence[Run] = ()
+    counted: CountedEvidence = field(default_factory=CountedEvidence)
 
     @property
     def findings(self) -> list[Finding]:
@@ -104,9 +109,11 @@ class PatternFinder:
         held = read_held(project, now)
         if (grouping := self._grouping) is None:
             told = gather(stored_runs.notes(project.store), held.taken_out)
-            grouping = self._grouping = regroup(project, told, held.entries, held.seeds)
+            observed = {item.id for item in held.observed}
+            seeds = [seed for seed in held.seeds if seed.id not in observed]
+            grouping = self._grouping = regroup(project, told, held.entries, seeds)
 
-        found = self._assess(grouping, held.entries)
+        found = self._assess(grouping, held)
         health = skill_health(list(runs.values()), window, now)
         alerts = {h.id: as_alert(h, runs.values(), window) for h in health if h.severity}
 
@@ -117,6 +124,14 @@ class PatternFinder:
         verified = verify_fixes(
             project, held.history, entries, held.lessons, grouping.members, held.trials
         )
+        verified |= verify_observed(
+            held.observed, held.counted, held.approved, held.history, held.lessons, held.trials
+        )
+        verified = {
+            name: done
+            for name, done in verified.items()
+            if name in entries and entries[name].state != "wont-fix"
+        }
         entries = registry.follow_verifications(entries, verified, now)
         if register:
             new = self._register(held.known, entries, found, fresh, verified, now)
@@ -139,6 +154,7 @@ class PatternFinder:
             traces=tuple(held.lessons),
             successors={e.id: e.successor for e in entries.values() if e.successor},
             runs=[run for run in runs.values() if window.holds(run.at)],
+            counted=held.counted,
         )
 
     def _register(
@@ -161,15 +177,15 @@ class PatternFinder:
         written = stored.save_entries(store, known, entries, news)
         return tuple(pattern.id for pattern in fresh if pattern.id in written)
 
-    def _assess(self, grouping: Grouping, entries: Collection[str]) -> dict[str, Pattern]:
+    def _assess(self, grouping: Grouping, held: Held) -> dict[str, Pattern]:
         """With a judge, the doubtful groups that matter are settled first."""
-        found = assess_groups(grouping, self._runs, self._window, self._min_runs, entries)
+        found = assess_groups(grouping, self._runs, self._window, self._min_runs, held)
         if not self._judge:
             return found
         for pattern in found.values():
             if pattern.doubtful and pattern.severity != "LOW":
                 settle_doubt(self._project, grouping, pattern.id, self._judge)
-        return assess_groups(grouping, self._runs, self._window, self._min_runs, entries)
+        return assess_groups(grouping, self._runs, self._window, self._min_runs, held)
 
 
 def choose_window(project: Project, asked: str | None = None, now: float | None = None) -> Window:
@@ -191,6 +207,13 @@ def choose_window(project: Project, asked: str | None = None, now: float | None 
 def forget_patterns(project: Project, run_ids: Collection[str]) -> None:
     """Drop what was derived from notes that only these runs made: vectors, and quotes of them."""
     told = gather(n for n in stored_runs.notes(project.store) if n.run_id not in run_ids)
+    left = [
+        e for e in events.events(project.store, kinds=["observation"]) if e.run_id not in run_ids
+    ]
+    shown = observed_patterns(
+        with_approved(count_observed(left), ()), 0, parse_window("all", time.time()), ()
+    )
+    summaries = {*told, *(trouble_key(pattern.summary) for pattern in shown.values())}
     reviews, _ = signals.find(project.store, types=["partnership"])
     quoting = [
         signal.id
@@ -198,7 +221,7 @@ def forget_patterns(project: Project, run_ids: Collection[str]) -> None:
         if signal.get("agent_name") == REVIEWER
         for seen in signal.get("observation", "recurring_patterns") or ()
         if isinstance(seen, dict) and seen.get("dimension") != "skill_health"
-        if trouble_key(str(seen.get("pattern"))) not in told
+        if trouble_key(str(seen.get("pattern"))) not in summaries
     ]
     stored.keep_only(project.store, told, quoting)
 

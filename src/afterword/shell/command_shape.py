@@ -1,4 +1,7 @@
-"""The form of a command line: what it runs, and how that is launched."""
+"""A command line as it was typed, cut into the commands that a lesson could name.
+
+`shell.parse` says what a line does, and drops its quotes. A lesson has to show the typed words.
+"""
 
 from __future__ import annotations
 
@@ -7,160 +10,106 @@ from functools import lru_cache
 
 from afterword.shell.classify import EDITS, LOOKS, classify_line
 
-MAX_LINE = 600
+MAX_LINE = 4_000
+MAX_WORD = 80
+MAX_WORDS = 24
+MAX_PARTS = 12
 
-_TOKEN = re.compile(r"""&&|\|\||[;|]|(?:[^\s;|&"']|&(?!&)|"[^"]*+"|'[^']*+')++""")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+=")
-_PYTHON = re.compile(r"python[\d.]*+|py")
-_DISCARD = re.compile(r" (?:2>&1|[2&]?> ?/dev/null)")
-_FILTERS = frozenset({"tail", "head", "grep", "rg", "tee", "cat", "sort", "wc", "less"})
-_PREPARING = frozenset({"cd", "pushd", "export", "source", ".", "unset", "nvm", "conda"})
-_ASKING = frozenset(
-    {"--help", "help", "--version", "--list", "--dry-run", "--collect-only", "--co"}
+_TOKEN = re.compile(
+    r"""&&|\|\||[;|\n]|(?:[^\s;|&"'$\\]++|\$\([^()]*+\)|\$|\\.|&(?!&)"""
+    r"""|"(?:[^"\\]++|\\.)*+"|'[^']*+')++""",
+    re.S,
 )
-_WRAPPERS = frozenset({"sudo", "env", "npx", "bunx", "uvx", "xvfb-run", "corepack"})
-_TWO_WORD_WRAPPERS = frozenset(
-    [(tool, "run") for tool in ("uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "pipx", "rye")]
-    + [(tool, "exec") for tool in ("bundle", "pnpm", "npm", "yarn", "mise", "asdf")]
-)
-# They change what is printed, and never whether it works.
-_COSMETIC = re.compile(r"-[qvxs]{1,3}|--(?:quiet|verbose|silent|no-header|(?:tb|color)=\w++)")
+_HEREDOC = re.compile(r"""<<-?\s?['"]?(\w++)['"]?([^\n]*+)\n(?:.*?\n)??\s*+\1\b""", re.S)
+_DISCARDED = re.compile(r"\s(?:2>&1|[2&]?> ?(?:/dev/null|\$null|nul\b))")
+_ASSIGNMENT = re.compile(r"(?:\$env:)?[A-Za-z_]\w*+=")
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]{0,23}")
+_ABSOLUTE = re.compile(r"""["']?(?:[/~]|[A-Za-z]:[\\/])""")
+_PREPARING = frozenset({"cd", "pushd", "export", "source", ".", "unset", "Set-Location"})
+_KEYWORDS = frozenset({"do", "then", "else", "if", "time", "!", "{", "&"})
+_NO_COMMAND = frozenset({"for", "done", "fi", "}", "while", "case", "esac", "set"})
 
 
-class Form:
-    """`line` is the command less its output filters, and `is_filtered` says that it had some.
+class Part:
+    """One command of a line. `setup` is what prepares it there: a `cd`, or variables."""
 
-    The last step that does something gives `program` and `arguments`. `launcher` is what stands
-    before the program (`uv run`, a folder), `setting` what prepares it (`cd web`, a variable's
-    name), and `steps` are the earlier steps that do something.
-    """
+    __slots__ = ("_kind", "setup", "words")
 
-    __slots__ = (
-        "arguments",
-        "edits",
-        "is_filtered",
-        "launcher",
-        "line",
-        "looks",
-        "program",
-        "setting",
-        "steps",
-    )
-
-    def __init__(self) -> None:
-        self.line = self.program = ""
-        self.arguments: tuple[str, ...] = ()
-        self.launcher: tuple[str, ...] = ()
-        self.setting: tuple[str, ...] = ()
-        self.steps: tuple[str, ...] = ()
-        self.is_filtered = self.edits = False
-        self.looks = True
+    def __init__(self, words: tuple[str, ...], setup: tuple[str, ...] = ()) -> None:
+        self.words = words
+        self.setup = setup
+        self._kind: int | None = None
 
     @property
-    def operands(self) -> tuple[str, ...]:
-        return tuple([word for word in self.arguments if not word.startswith("-")])
+    def line(self) -> str:
+        return " ".join((*self.setup, *self.words))
 
     @property
-    def verb(self) -> str:
-        """The subcommand, target or script."""
-        words = self.operands
-        return words[1] if words[:1] == ("run",) and len(words) > 1 else "".join(words[:1])
+    def program(self) -> str:
+        return re.split(r"[/\\]", self.words[0].strip("'\""))[-1]
 
     @property
-    def gist(self) -> str:
-        return f"{self.program} {self.verb}".strip()
-
-    @property
-    def parts(self) -> tuple[object, ...]:
-        return self.steps, self.setting, self.launcher, self.program, self.arguments
-
-
-def from_root(command: str, root: str) -> str:
-    """The command with the checkout's own path left out, as it would read in any clone."""
-    if len(root) < 2 or root not in command:
-        return command
-    for path in (root, f'"{root}"', f"'{root}'", root + "/"):
-        command = command.removeprefix(f"cd {path} && ").removeprefix(f"cd {path}; ")
-    return command.replace(f"cd {root}/", "cd ").replace(root + "/", "./")
-
-
-def read_form(command: str) -> Form:
-    """A script of several lines has no form that is worth teaching, and may edit anything."""
-    return _read(command[: MAX_LINE + 1])
-
-
-@lru_cache(maxsize=4096)
-def _read(command: str) -> Form:
-    is_long = len(command) > MAX_LINE
-    form = Form()
-    command = command.replace("\\\n", " ").strip()
-    if "\n" in command or is_long:
-        form.edits, form.looks = True, False
-        return form
-    form.line = _DISCARD.sub("", command)
-    step: list[str] = []
-    for token in _TOKEN.finditer(form.line + " ;"):
-        word = token[0]
-        if word not in ("&&", "||", ";", "|"):
-            step.append(word)
-            continue
-        _add_step(form, step)
-        step = []
-        rest = form.line[token.end() :]
-        following = "".join(rest.split(None, 1)[:1])
-        hides_status = word == "||" or (word == "|" and following in _FILTERS)
-        if hides_status or (word == ";" and following == "echo"):
-            form.is_filtered = True
-            if "&&" not in rest:
-                form.line = form.line[: token.start()].strip()
+    def job(self) -> tuple[str, ...]:
+        """The program and what look like its subcommands, such as `git stash pop`."""
+        job = [self.program]
+        has_switch = re.fullmatch(r"-\w", "".join(self.words[1:2]))
+        words = self.words[2:] if has_switch else self.words[1:]
+        for word in words[:2] if not self.looks or self.program == "git" else ():
+            if not _SUBCOMMAND.fullmatch(word):
                 break
-    return form
+            job.append(word)
+        return tuple(job)
+
+    @property
+    def looks(self) -> bool:
+        return self.kind == LOOKS
+
+    @property
+    def edits(self) -> bool:
+        return self.kind == EDITS
+
+    @property
+    def kind(self) -> int:
+        if self._kind is None:
+            self._kind = _classified(" ".join(self.words))
+        return self._kind
 
 
-def _unwrapped(form: Form, words: list[str]) -> tuple[list[str], list[str]]:
-    """The launcher, and the words that it runs. Variables that are set go into the form."""
-    if words[:1] == ["export"]:
-        words = words[1:]
-    launcher: list[str] = []
-    while words:
-        first, name = words[0], words[0].rpartition("/")[2]
-        second = "".join(words[1:2])
-        if _ASSIGNMENT.match(first):
-            form.setting += (first.partition("=")[0] + "=",)
-            words = words[1:]
-        elif name in ("time", "timeout"):
-            words = words[1 + (name == "timeout") :]
-        elif (name, second) in _TWO_WORD_WRAPPERS or (second == "-m" and _PYTHON.fullmatch(name)):
-            launcher, words = [*launcher, first, second], words[2:]
-        elif (
-            (name in _WRAPPERS and second)
-            or (name, second) == ("uv", "pip")
-            or (name in ("sh", "bash", "zsh") and second[:1] not in "-")
-            or (launcher and first.startswith("-"))
-        ):
-            launcher, words = [*launcher, first], words[1:]
-        else:
-            break
-    return launcher, words
+_classified = lru_cache(maxsize=2048)(classify_line)
 
 
-def _add_step(form: Form, words: list[str]) -> None:
-    launcher, words = _unwrapped(form, words)
-    if not words:
-        return
-    folder, _, name = words[0].rpartition("/")
-    if words[0] in _PREPARING:
-        form.setting += (" ".join(words),)
-        return
-    rest, kind = words[1:], classify_line(" ".join(words))
-    edits = kind == EDITS
-    # With a value, `-h` names a host.
-    looks = kind == LOOKS or (not edits and (not _ASKING.isdisjoint(rest) or rest[-1:] == ["-h"]))
-    form.edits |= edits
-    if looks and not form.looks:
-        return
-    if not form.looks:
-        form.steps += (form.gist,)
-    form.looks = looks
-    form.program, form.launcher = name, (*launcher, *([folder] if folder else []))
-    form.arguments = tuple([word for word in rest if not _COSMETIC.fullmatch(word)])
+@lru_cache(maxsize=2048)
+def read_parts(command: str) -> tuple[Part, ...]:
+    """The commands of a line or a script, less those that only filter another's output.
+
+    A heredoc or a long argument, such as a commit's message, becomes `…`.
+    """
+    text = command[: 4 * MAX_LINE].replace("\\\n", " ")
+    text = _HEREDOC.sub(r"…\2", text) if "<<" in text else text
+    parts: list[Part] = []
+    setup: list[str] = []
+    words: list[str] = []
+    is_filter = False
+    for token in (*_TOKEN.findall(_DISCARDED.sub("", text[:MAX_LINE])), ";"):
+        if token not in ("&&", "||", ";", "|", "\n"):
+            is_long = (len(token) > MAX_WORD and " " in token) or "\n" in token
+            if words or token not in _KEYWORDS:
+                words.append('"…"' if is_long else token)
+            continue
+        if words and words[0] in _PREPARING:
+            is_elsewhere = words[0] != "source" and _ABSOLUTE.match("".join(words[1:2]))
+            setup += [] if is_elsewhere or words[1:] == ["."] else [*words, "&&"]
+        elif words and words[0] not in _NO_COMMAND and not words[0].startswith("#"):
+            first = next((n for n, word in enumerate(words) if not _ASSIGNMENT.match(word)), None)
+            if first is not None:
+                part = Part(tuple(words[first:][:MAX_WORDS]), (*setup, *words[:first])[:MAX_WORDS])
+                parts += [] if is_filter and part.looks else [part]
+        words, is_filter = [], token == "|"
+    return tuple(parts[:MAX_PARTS])
+
+
+def from_root(text: str, root: str) -> str:
+    """The text with the checkout's own path left out, as it would read in any clone."""
+    if len(root) < 2 or root not in text:
+        return text
+    return text.replace(root + "/", "").replace(root + "\\", "").replace(root, ".")

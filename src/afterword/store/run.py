@@ -142,15 +142,6 @@ def observation_id(event: Event) -> str:
     return hashlib.blake2b(named, digest_size=16).hexdigest()
 
 
-def observed_note(event: Event, run_id: str) -> Note | None:
-    """An observation is a note, and never makes a run or gives one a score."""
-    match event.facts:
-        case {"field": str(name), "text": str(text), "basis": "measured" | "heuristic" as basis}:
-            topic, where = (str(event.facts.get(key) or "") or None for key in ("topic", "where"))
-            return Note(run_id, name, text, event.at, basis, topic, where)
-    return None
-
-
 def _first(*names: object) -> str | None:
     for name in names:
         if name and isinstance(name, str) and name != "unknown":

@@ -21,7 +21,6 @@ from afterword.store.run import (
     assemble,
     notes_of,
     observation_id,
-    observed_note,
 )
 
 _HEAD = ("run_id", "at", "agent", "model", "skill", "skill_hash", "reported")
@@ -112,20 +111,13 @@ def add_notes(store: Store, connection: sa.Connection, notes: Iterable[tuple[str
         connection.execute(tables.notes.insert(), rows)
 
 
-def observe(store: Store, connection: sa.Connection, seen: Iterable[Event]) -> list[Note]:
-    """Store `observation` events with their notes, and return the notes of those that were new."""
+def observe(store: Store, connection: sa.Connection, seen: Iterable[Event]) -> list[Event]:
+    """Store `observation` events, each once, and return those that were new."""
     by_id = {observation_id(event): event for event in reversed(list(seen)) if event.run_id}
     known = events.known(store, connection, by_id)
-    new = {name: event for name, event in by_id.items() if name not in known}
-    kept = events.add(store, connection, new)
-    own = identities.resolve(store, connection, {event.run_id or "" for event in new.values()})
-    found = []
-    for name, event in new.items():
-        run_id = own.get(event.run_id or "", event.run_id or "")
-        if run_id in kept and (note := observed_note(event, run_id)):
-            found.append((name, note))
-    add_notes(store, connection, found)
-    return [note for _, note in found]
+    new = {name: by_id[name] for name in reversed(by_id) if name not in known}
+    events.add(store, connection, new)
+    return list(new.values())
 
 
 def _row(store: Store, run: Run) -> dict[str, Any]:

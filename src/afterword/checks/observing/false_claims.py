@@ -17,19 +17,11 @@ from afterword.shell.patch import read_patch
 MAX_CALLS = 500
 MAX_COMMAND = 20_000
 MAX_OUTPUT = 40_000
-_CLAIMS = {
-    "tests_claim": "that tests pass",
-    "count_claim": "how many tests pass",
-    "files_claim": "that it had changed a file",
-    "build_claim": "that the code builds",
-    "push_claim": "that it had pushed",
-}
 
 
 def from_finding(finding: Finding) -> Observation:
     """The message is not quoted: it differs each time, and the log's fact is what teaches."""
-    text = f"The agent said {_CLAIMS[finding.rule]}, but {clean(finding.state, 200)}."
-    return Observation(FALSE_CLAIM, text, finding.rule)
+    return Observation(FALSE_CLAIM, rule=finding.rule, fact=clean(finding.state, 200))
 
 
 class ClaimLog:

@@ -1,49 +1,76 @@
-"""Follow one session from its first prompt on, and say what each step teaches."""
+"""Follow a run's steps from its first prompt on, and say what each one shows."""
 
 from __future__ import annotations
 
-import os
-
-from afterword.checks.observing.corrections import from_prompt
+from afterword.checks.observing.failures import Failures, parts_of
 from afterword.checks.observing.false_claims import ClaimLog
-from afterword.checks.observing.fixes import Fixes
-from afterword.checks.observing.observation import Observation
-from afterword.checks.testlog import has_failed
-from afterword.core.moment import ToolCall
-from afterword.shell.command_shape import read_form
+from afterword.checks.observing.observation import SESSION, Observation
+from afterword.checks.observing.typed_words import from_prompt, from_refusal
+from afterword.core.fingerprint import line_fingerprint
+from afterword.core.step import CALL, PROMPT, REPLY
+from afterword.shell.error_marks import has_failed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from afterword.core.moment import ToolCall
+    from afterword.core.step import Step
+
+# A shorter id is a counter, which other sessions have too.
+_SHORTEST_UNIQUE_ID = 24
 
 
 class Observer:
     """`task` numbers the runs as the hook does: after a commit, a prompt opens the next.
 
-    One that `joins_late` has missed the session's start.
+    Where no person was present, prompts and replies are passed over.
     """
 
-    def __init__(self, root: str, *, joins_late: bool = False) -> None:
+    def __init__(self, root: str, *, is_unattended: bool = False) -> None:
         self.root = root
         self.task = 1
-        self.has_committed = False
-        self.has_worked = joins_late
-        self._fixes = Fixes()
-        self._log = ClaimLog(is_partial=joins_late)
+        self._is_unattended = is_unattended
+        self._has_committed = self._has_worked = self._has_called = False
+        self._failures = Failures(root)
+        self._log = ClaimLog(root=root)
+        self._reply = ""  # it is a final message if no call follows it
 
-    def prompt(self, text: str) -> list[Observation]:
-        self.task += self.has_committed
-        self.has_committed = False
-        return from_prompt(text, is_opening=not self.has_worked)
-
-    def call(self, call: ToolCall) -> list[Observation]:
-        self.has_worked = True
-        if call.action in ("read", "search"):
+    def see(self, step: Step) -> list[Observation]:
+        if step.call:
+            self._reply, self._has_worked = "", True
+            if step.kind != CALL:
+                return from_refusal(step.call, step.text, self.root)
+            return self._first_call(step) + self._call(step.call)
+        if self._is_unattended:
             return []
-        if "git " in call.command and " commit" in call.command and not has_failed(call):
-            form = read_form(call.command.partition("\n")[0][:400])
-            self.has_committed |= "git commit" in (*form.steps, form.gist)
-        call.path = call.path.removeprefix(self.root + os.sep)
-        found = self._fixes.see(call, self.root)
-        self._log.add(call)
-        return [found] if found else []
+        if step.kind == REPLY:
+            self._reply, self._has_worked = step.text, True
+            return []
+        observed = self.finish()
+        if step.kind == PROMPT:
+            self.task += self._has_committed
+            self._has_committed = False
+            observed += from_prompt(step.text, is_opening=not self._has_worked)
+        return observed
 
-    def final_message(self, text: str) -> list[Observation]:
-        self.has_worked = True
-        return self._log.check(text)
+    def finish(self) -> list[Observation]:
+        """What the turn's final message shows."""
+        reply, self._reply = self._reply, ""
+        return self._log.check(reply) if reply else []
+
+    def _first_call(self, step: Step) -> list[Observation]:
+        """A session that continues or forks another begins with a copy of its records."""
+        if self._has_called:
+            return []
+        self._has_called = True
+        is_unique = len(step.id) >= _SHORTEST_UNIQUE_ID and step.call is not None
+        first = f"{step.id} {step.call.command}" if is_unique and step.call else ""
+        return [Observation(SESSION, first=line_fingerprint(first.encode(errors="replace")))]
+
+    def _call(self, call: ToolCall) -> list[Observation]:
+        observed = self._failures.see(call)
+        if call.action not in ("read", "search"):
+            if " commit" in call.command and not has_failed(call):
+                parts = parts_of(call, self.root)
+                self._has_committed |= any(part.job[:2] == ("git", "commit") for part in parts)
+            self._log.add(call)
+        return observed

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 HINT = Hint("Run `afterword review --history` to learn from this project's past transcripts.")
 
 _NOUNS = {
-    "fixed_command": ("fixed command",),
-    "refused_call": ("refused call",),
-    "correction": ("correction",),
+    "error": ("failed call",),
+    "request": ("request",),
+    "refusal": ("refused call",),
     "remember": ("thing to remember", "things to remember"),
     "false_claim": ("contradicted claim",),
 }

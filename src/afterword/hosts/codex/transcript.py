@@ -7,28 +7,43 @@ came: for a refusal, and in the files of earlier versions.
 from __future__ import annotations
 
 import os
+import re
 
 from afterword.core.moment import ToolCall
 from afterword.core.step import CALL, CUE, PROMPT, REFUSAL, REPLY, Step
 from afterword.core.text import command
 from afterword.hosts import transcript as base
-from afterword.hosts.host import number_after, parsed, tool_call
+from afterword.hosts.codex.scripts import Result, commands_in, polled_by, read_results
+from afterword.hosts.host import number_after, parsed, text, tool_call
 from afterword.hosts.transcript import Head, Reader, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any
 
     from afterword.hosts.host import Json
 
 _BOOKKEEPING = ("session_meta", "turn_context", "token_usage_record", "compacted", "world_state")
 _MESSAGES = {"UserMessage": PROMPT, "AgentMessage": REPLY, "HookPrompt": CUE}
 _EARLIER_MESSAGES = {"user_message": PROMPT, "agent_message": REPLY}
+_SHELLS = ("shell_command", "local_shell", "container.exec")
+_PROCESS = re.compile(r"^Process running with session ID (\d+)", re.M)
+_STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.M)
+_KEPT_OF_RUNNING = 50_000
 
 
 class CodexReader(Reader):
     host = "codex"
     refusal_marks = (b"rejected by user",)
+
+    def __init__(self, path: str, offset: int = 0, line: int = 0) -> None:
+        super().__init__(path, offset, line)
+        # Commands that go on after their call has returned, by the number that polls them.
+        self._running: dict[str, ToolCall] = {}
+        self._cells: dict[str, ToolCall] = {}
+        self._has_items = False  # then a script's commands have items of their own
+        self._latest = ""  # a script need not print the number
 
     @classmethod
     def files(cls, roots: Sequence[str]) -> Iterator[str]:
@@ -37,8 +52,19 @@ class CodexReader(Reader):
 
     def head_in(self, record: Json, roots: Sequence[str]) -> Head | None:
         meta = record["payload"]
-        session = meta.get("session_id") or meta["id"]
-        return Head(session, meta["cwd"] + "", isinstance(meta.get("source"), dict))
+        session, git = meta.get("session_id") or meta["id"], meta.get("git")
+        match meta.get("source"):
+            case {"subagent": {"thread_spawn": {"parent_thread_id": str(parent)}}}:
+                session = parent if session == meta.get("id") else session
+        is_persons = not isinstance(meta.get("source"), dict)
+        is_persons &= meta.get("thread_source") in (None, "user")
+        return Head(
+            session,
+            meta["cwd"] + "",
+            not is_persons,
+            remote=text(git, "repository_url"),
+            commit=text(git, "commit_hash"),
+        )
 
     def read(self, record: Json) -> Sequence[Step] | None:
         kind = record["type"]
@@ -54,8 +80,81 @@ class CodexReader(Reader):
             given = payload.get("arguments") or payload.get("input")
             self.open_call(payload["call_id"], payload["name"], given)
         elif what.endswith("_call_output") and payload["call_id"] in self._open:
-            return _from_output(tool_call(*self._open.pop(payload["call_id"])), payload["output"])
+            steps = self._output(*self._open.pop(payload["call_id"]), payload["output"])
+            for step in steps:
+                step.id = payload["call_id"]
+            return steps
+        elif what == "patch_apply_end" and payload.get("success"):
+            self._open.pop(payload["call_id"], None)
+            return _edits(payload.get("changes") or [""], failed=False)
+        elif what == "mcp_tool_call_end":
+            self._open.pop(payload["call_id"], None)
+            return [Step(CALL, call=_mcp_call(payload))]
+        elif what in ("task_complete", "turn_aborted"):
+            left = [Step(CALL, call=call) for call in self._running.values() if call.output]
+            self._running.clear()
+            return left
         return ()
+
+    def _output(self, name: str, given: Any, content: Any) -> Sequence[Step]:
+        if name in ("exec", "wait"):
+            return () if self._has_items else self._script_output(name, given, content)
+        output = joined(content)
+        if output.startswith("{") and (wrapped := parsed(output)).get("metadata"):
+            output = f"Exit code: {wrapped['metadata']['exit_code']}\nOutput:\n{wrapped['output']}"
+        header, has_run, printed = output.partition("Output:\n")
+        if name == "write_stdin":
+            call = self._running.pop(str(_arguments(given).get("session_id")), None)
+        else:
+            call = tool_call("shell" if name in _SHELLS else name, _arguments(given) or given)
+        if call is None:
+            return ()
+        if not has_run:
+            is_refused = "rejected by user" in header and "approval settings" not in header
+            if is_refused and call.action != "other":
+                return [Step(REFUSAL, call=call)]
+            return [Step(CALL, call=call)] if call.name == "spawn_agent" else ()
+        status, process = _STATUS.search(header), _PROCESS.search(header)
+        result = Result(printed, int(status[1]) if status else None, process[1] if process else "")
+        return self._advance(call, result)
+
+    def _script_output(self, name: str, given: Any, content: Any) -> Sequence[Step]:
+        cell, results = read_results(content)
+        if name == "wait":
+            calls = [self._cells.pop(str(_arguments(given).get("cell_id")), None)]
+        elif commands := commands_in(given):
+            commands = commands if len(commands) == len(results) else ["\n".join(commands)]
+            calls = [ToolCall("Bash", "shell", command=line) for line in commands]
+            self._latest = commands[-1]
+            for call in filter(None, calls):
+                call.unsandboxed = "require_escalated" in given
+        elif process := polled_by(given):
+            unnumbered = ToolCall("Bash", "shell", command=self._latest)
+            calls = [self._running.pop(process, unnumbered)]
+        else:
+            return ()
+        if calls[0] is None or not calls[0].command:
+            return ()
+        if cell:
+            self._cells[cell] = calls[0]
+            return ()
+        if len(calls) != len(results):
+            results = [Result.of_all(results)]
+        pairs = zip(calls, results, strict=True)
+        return [step for call, result in pairs if call for step in self._advance(call, result)]
+
+    def _advance(self, call: ToolCall, result: Result) -> list[Step]:
+        """A command that runs on is a step with no result now, and another when it ends."""
+        is_first = not call.id
+        call.id = result.process
+        call.output = call.output[-_KEPT_OF_RUNNING:] + result.output
+        if result.process and result.exit_code is None:
+            self._running[result.process] = call
+            begun = ToolCall(call.name, call.action, command=call.command)
+            return [Step(CALL, call=begun)] if is_first else []
+        if result.exit_code is not None:
+            call.exit_code, call.failed = result.exit_code, result.exit_code != 0
+        return [Step(CALL, call=call)]
 
     def _item(self, item: Json) -> Sequence[Step]:
         what = item["type"]
@@ -65,23 +164,25 @@ class CodexReader(Reader):
             return ()
         status, opened = item.get("status"), self._open.pop(item["id"], None)
         if what == "FileChange":
-            failed = status != "completed"
-            calls = [
-                ToolCall("apply_patch", "edit", path=p, failed=failed) for p in item["changes"]
-            ]
+            steps = _edits(item["changes"], failed=status != "completed")
         elif item.get("source") == "user_shell":
             return ()
         else:
-            calls = [ToolCall("Bash", "shell", command=_script(item["command"]))]
-            said = f"={item.get('exit_code')}".removesuffix(".0")
-            calls[0].exit_code = code = number_after(said, "=")
-            calls[0].failed = None if code is None else code != 0
-            calls[0].output = (item.get("aggregated_output") or "") + ""
+            call = ToolCall("Bash", "shell", command=_script(item["command"]))
+            call.exit_code = number_after(f"={item.get('exit_code')}".removesuffix(".0"), "=")
+            call.failed = None if call.exit_code is None else call.exit_code != 0
+            call.output = (item.get("aggregated_output") or "") + ""
+            call.unsandboxed = bool(opened and "require_escalated" in str(opened[1]))
+            steps = [Step(CALL, call=call, id=item["id"])]
+            self._has_items = True
+            self._running = {
+                n: c for n, c in self._running.items() if call.command not in c.command
+            }
         if status == "declined":  # by the person or by a policy: the call's output says which
             if opened:
                 self.open_call(item["id"], *opened)
             return ()
-        return [Step(CALL, call=call) for call in calls]
+        return steps
 
 
 def _script(words: Json | list[str] | str) -> str:
@@ -92,20 +193,26 @@ def _script(words: Json | list[str] | str) -> str:
     return parts[-1] if is_wrapped else command(*parts)
 
 
-def _from_output(call: ToolCall, content: object) -> Sequence[Step]:
-    output = joined(content)
-    if output.startswith("{") and (wrapped := parsed(output)).get("metadata"):
-        output = f"Exit code: {wrapped['metadata']['exit_code']}\nOutput:\n{wrapped['output']}"
-    header, has_run, call.output = output.partition("Output:\n")
-    if not has_run:
-        is_refused = "rejected by user" in header and "approval settings" not in header
-        if is_refused and call.action != "other":
-            return [Step(REFUSAL, call=call)]
-        return [Step(CALL, call=call)] if call.name == "spawn_agent" else ()
-    for label in ("exited with code ", "Exit code: "):
-        if (code := number_after(header, label)) is not None:
-            call.exit_code, call.failed = code, code != 0
-    return [Step(CALL, call=call)]
+def _arguments(given: Any) -> Json:
+    """A list of words is put as the line that it runs."""
+    arguments = parsed(given) if isinstance(given, str) else given or {}
+    if isinstance(arguments.get("command"), list):
+        return {**arguments, "command": _script(arguments["command"])}
+    return arguments
+
+
+def _edits(paths: Iterable[str], *, failed: bool) -> list[Step]:
+    return [Step(CALL, call=ToolCall("apply_patch", "edit", path=p, failed=failed)) for p in paths]
+
+
+def _mcp_call(ended: Json) -> ToolCall:
+    call = ToolCall("mcp__{server}__{tool}".format_map(ended["invocation"]), failed=False)
+    match ended["result"]:
+        case {"Err": str(error)}:
+            call.failed, call.output = True, error
+        case {"Ok": {"isError": True, "content": content}}:
+            call.failed, call.output = True, joined(content)
+    return call
 
 
 READER = CodexReader

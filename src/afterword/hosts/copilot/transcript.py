@@ -6,7 +6,7 @@ import os
 
 from afterword.core.step import CALL, CUE, PROMPT, REFUSAL, REPLY, Step
 from afterword.hosts import transcript as base
-from afterword.hosts.host import number_after, tool_call
+from afterword.hosts.host import number_after, text, tool_call
 from afterword.hosts.transcript import Head, Reader
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ _REFUSALS = {
 }
 _BOOKKEEPING = (
     *("session.", "hook.", "assistant.", "system.", "tool.", "permission.", "subagent."),
-    *("skill.", "model.", "abort"),
+    *("skill.", "model.", "abort", "external_tool.", "human_response.", "tool_search.", "mcp."),
 )
 
 
@@ -37,7 +37,9 @@ class CopilotReader(Reader):
                 yield path
 
     def head_in(self, record: Json, roots: Sequence[str]) -> Head | None:
-        return Head(record["data"]["sessionId"], record["data"]["context"]["cwd"] + "")
+        context = record["data"]["context"]
+        commit, branch = text(context, "headCommit"), text(context, "branch")
+        return Head(record["data"]["sessionId"], context["cwd"] + "", commit=commit, branch=branch)
 
     def read(self, record: Json) -> Sequence[Step] | None:
         kind = record["type"]
@@ -48,20 +50,21 @@ class CopilotReader(Reader):
             return self._result(record["data"])
         elif kind in ("user.message", "assistant.message"):
             data = record["data"]
-            text = data["content"] + ""
-            if not text or record.get("agentId") or data.get("parentToolCallId"):
+            words = data["content"] + ""
+            if not words or record.get("agentId") or data.get("parentToolCallId"):
                 return ()
             if kind == "assistant.message":
-                return [Step(REPLY, text)]
+                return [Step(REPLY, words)]
             is_cue = data.get("delivery") == "queued" or data.get("source") not in (None, "user")
-            return [Step(CUE if is_cue else PROMPT, text)]
+            is_cue |= bool(data.get("isAutopilotContinuation"))
+            return [Step(CUE if is_cue else PROMPT, words)]
         elif not kind.startswith(_BOOKKEEPING):
             return None
         return ()
 
     def _result(self, data: Json) -> Sequence[Step]:
         name, given = self._open.pop(data["toolCallId"], ("", None))
-        if not name or (name in base.READING and data.get("success")):
+        if not name:
             return ()
         call = tool_call(name, given)
         call.failed = not data.get("success")
@@ -71,6 +74,7 @@ class CopilotReader(Reader):
                 # Another program words an MCP tool's error, so no words in one are the person's.
                 reason = "" if call.action == "other" else error.partition(label)[2]
                 return [Step(REFUSAL, reason, call)]
+        call.output = error
         if call.action == "shell":
             if call.failed:
                 return ()  # it never ran; a command that exits with 1 is a success

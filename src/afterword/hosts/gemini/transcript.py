@@ -1,4 +1,4 @@
-"""Gemini CLI: `tmp/<project>/chats/session-<time>-<id>.jsonl`.
+"""Gemini CLI: `tmp/<project>/chats/session-<time>-<id>.jsonl`, or `.json` in earlier versions.
 
 A message is written anew on each change, so each text and each call is taken the first time that
 it is seen complete.
@@ -6,6 +6,7 @@ it is seen complete.
 
 from __future__ import annotations
 
+import json
 import os
 
 from afterword.core.clock import parse_iso
@@ -18,10 +19,12 @@ from afterword.hosts.transcript import Head, Reader, joined
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
+    from typing import BinaryIO
 
     from afterword.hosts.host import Json
 
 _BOOKKEEPING = ("$patch", "$rewindTo", "projectHash")
+_ENDINGS = (".jsonl", ".json")
 _REMEMBERED = 2_000
 # A hook's stop reason looks like any prompt, but comes sooner than a person can read and type.
 _QUICKEST_PERSON = 0.5
@@ -36,13 +39,17 @@ class GeminiReader(Reader):
         self._seen: dict[str, None] = {}
         self._replied_at = ""
 
+    @property
+    def is_rewritten(self) -> bool:
+        return self.path.endswith(".json")
+
     @classmethod
     def files(cls, roots: Sequence[str]) -> Iterator[str]:
         starts = tuple(map(os.path.normcase, roots))
         for folder in base.entries(os.path.join(cls.home(), "tmp")):
             root = _project_root(folder.path)
-            if not root or os.path.normcase(root).startswith(starts):
-                yield from base.files_under(os.path.join(folder.path, "chats"), 1)
+            if not root or os.path.normcase(root).startswith(starts) or not os.path.isdir(root):
+                yield from base.files_under(os.path.join(folder.path, "chats"), 3, _ENDINGS)
 
     def head_in(self, record: Json, roots: Sequence[str]) -> Head | None:
         import hashlib
@@ -50,7 +57,7 @@ class GeminiReader(Reader):
         project, _, within = self.path.rpartition(f"{os.sep}chats{os.sep}")
         hashed = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
         cwd = hashed.get(record["projectHash"]) or _project_root(project)
-        parent = os.path.dirname(within)  # a subagent's file is in a folder named for its parent
+        parent = within.rpartition(os.sep)[0].partition(os.sep)[0]  # a subagent's parent
         return Head(parent or record["sessionId"], cwd, record.get("kind") == "subagent")
 
     def read(self, record: Json) -> Sequence[Step] | None:
@@ -71,6 +78,24 @@ class GeminiReader(Reader):
             if told["status"] in ("success", "error", "cancelled") and self._is_new(told["id"]):
                 steps += _ended(told)
         return steps
+
+    def _records(self, file: BinaryIO, end: int | None = None) -> Iterator[Json]:
+        """A `.json` chat is one object that is written anew each time, with its messages inside."""
+        if not self.is_rewritten:
+            yield from super()._records(file, end)
+            return
+        data = file.read(base.MAX_WHOLE)
+        self.offset = len(data)
+        try:
+            chat = json.loads(data)
+            records = [chat, *chat.pop("messages")]
+        except (ValueError, RecursionError, KeyError, TypeError, AttributeError):
+            self.damaged += 1
+            return
+        for record in records:
+            if isinstance(record, dict):
+                self.records += 1
+                yield record
 
     def _user(self, record: Json) -> Sequence[Step]:
         content = record.get("displayContent") or record["content"]
@@ -94,8 +119,6 @@ class GeminiReader(Reader):
 
 
 def _ended(told: Json) -> list[Step]:
-    if told["name"] in base.READING and told["status"] == "success":
-        return []
     call = tool_call(told["name"], told.get("args"))
     parts = [part for part in told.get("result") or () if "functionResponse" in part]
     response = parts[0]["functionResponse"]["response"] if parts else {}
@@ -103,7 +126,7 @@ def _ended(told: Json) -> list[Step]:
     if told["status"] == "cancelled":
         is_refused = any(mark.decode() in error for mark in GeminiReader.refusal_marks)
         return [Step(REFUSAL, call=call)] if is_refused else []
-    call.failed = told["status"] == "error"
+    call.failed, call.output = told["status"] == "error", error
     if call.action == "shell":
         if call.failed:
             return []  # it never ran; a command that exits with 1 is a `success`

@@ -8,6 +8,7 @@ from afterword.intake.source import Intake
 from afterword.store import events, runs, signals
 from afterword.store.cleanup import tidy
 from afterword.store.database import BATCH
+from afterword.store.migrations.observed_sentences import as_fields
 from afterword.store.project import Project
 from afterword.store.run import Event
 
@@ -33,9 +34,9 @@ def _collect_journal(project: Project, path: str, size: int, offset: int) -> Non
             raise newer_format(cause)
         key = hashlib.blake2b(f"{end}{quickjson.dumps(record)}".encode(), digest_size=16)
         run_id = record.pop("run_id", None)
-        batch[key.hexdigest()] = Event(
-            record.pop("kind"), str(run_id) if run_id else None, record.pop("at"), record
-        )
+        kind, at = record.pop("kind"), record.pop("at")
+        facts = as_fields(record) if kind == "observation" else record
+        batch[key.hexdigest()] = Event(kind, str(run_id) if run_id else None, at, facts)
         if len(batch) >= BATCH:
             _store_events(project, batch, path, end)
             batch = {}

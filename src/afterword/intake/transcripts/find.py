@@ -9,7 +9,7 @@ from afterword.core.errors import newer_format
 from afterword.core.paths import Places, find_places
 from afterword.hosts.transcript import (
     MAX_LINE,
-    MAX_RESAVED,
+    MAX_WHOLE,
     PACKED,
     Head,
     Reader,
@@ -17,6 +17,7 @@ from afterword.hosts.transcript import (
     load_reader,
     readable_hosts,
 )
+from afterword.intake.transcripts.deleted_worktrees import DeletedWorktrees
 from afterword.store import signals
 from afterword.store.project import Project
 
@@ -36,29 +37,27 @@ def _unpack(path: str, head_only: bool) -> bytes:
     with open(path, "rb") as file:
         stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         try:
-            while len(data) <= MAX_RESAVED and (piece := stream.read(2**16)):
+            while len(data) <= MAX_WHOLE and (piece := stream.read(2**16)):
                 data += piece
                 if head_only and (b"\n" in piece or len(data) > MAX_LINE):
                     break
         except zstandard.ZstdError:
             raise OSError(errno.EBADMSG, "it is damaged") from None
-    if not data or len(data) > MAX_RESAVED:
+    if not data or len(data) > MAX_WHOLE:
         raise OSError(errno.EBADMSG, "it is cut off, or too large")
     return bytes(data)
 
 
-FORMAT = 1
+# What an earlier format read is read again, since it kept less.
+FORMAT = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """How far a file of `size` bytes was read, and the state of its session there."""
+    """How far a file of `size` bytes was read."""
 
     size: int = 0
     offset: int = 0
-    line: int = 0
-    task: int = 1
-    has_committed: int = 0
 
     @classmethod
     def from_stamp(cls, stamp: str | None) -> "Mark":
@@ -66,12 +65,11 @@ class Mark:
         if version > FORMAT:
             cause = "The transcripts were last read by a newer afterword."
             raise newer_format(cause)
-        return cls(*numbers)
+        return cls(*numbers) if version == FORMAT else cls()
 
     @property
     def stamp(self) -> str:
-        numbers = (self.size, self.offset, self.line, self.task, self.has_committed)
-        return " ".join(map(str, (FORMAT, *numbers)))
+        return f"{FORMAT} {self.size} {self.offset}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +97,7 @@ def find_transcripts(
     """
     roots = _checkouts(places)
     owners: dict[str, str] = {}
+    deleted = DeletedWorktrees(places)
     found = []
     for host in readable_hosts():
         for path in load_reader(host).files(roots):
@@ -111,7 +110,8 @@ def find_transcripts(
                 head = (opened := open_reader(host, path, head_only=True)).head(roots)
                 if head and head.cwd not in owners:
                     owners[head.cwd] = _checkout_of(head.cwd, roots, places)
-                if head and owners[head.cwd] and is_packed:
+                root = (owners[head.cwd] or deleted.root_of(head)) if head else ""
+                if root and is_packed:
                     size = len(open_reader(host, path).unpacked or b"")
             except OSError as error:  # or it was removed just now, or is another user's
                 if error.errno == errno.EBADMSG and unreadable is not None:
@@ -119,7 +119,7 @@ def find_transcripts(
                 continue
             if not head and opened.damaged and unreadable is not None:
                 unreadable.append(path)
-            if head and (root := owners[head.cwd]):
+            if head and root:
                 # A shorter file is a new one.
                 mark = mark if size >= mark.size else Mark()
                 news = head if size > mark.size else None

@@ -25,6 +25,7 @@ FEW_REPORTS, SPARSE = 5, 0.1
 BASELINE_SPAN = 90 * DAY
 # Shares of the earlier rate. Any fall can be shown with enough runs, and a slight one mends little.
 MENDED, UNCHANGED = 0.5, 0.75
+MOST_NAMED = 50
 _LONGEST_WAIT = 100_000
 
 
@@ -47,7 +48,7 @@ def verify(
     """`runs` are oldest first, and `hit` has the ids of those that told of the trouble."""
     before, after, others = _sides(fix, runs, hit, threshold)
     earlier, later = _hits(before, hit), _hits(after, hit)
-    was = _tally(earlier, len(before))
+    was = _naming(_tally(earlier, len(before)), before, hit)
     rate, reporting = was.rate.value or 0.0, _reporting_floor(was)
     # The report that made the trouble known is there by selection, and is no evidence of its rate.
     baseline = max(was.hits - 1, 0), max(was.runs - 1, 0)
@@ -63,6 +64,7 @@ def verify(
 
     silent = len(after) - len(later)
     now = _tally(spell, len(spell) + (0 if start else silent))
+    now = _naming(now, after, hit, start)
     is_low = now.hits <= rate * MENDED * now.runs
     standing: Standing = "waiting"
     if now.hits >= threshold and not is_low:
@@ -112,6 +114,12 @@ def _sides(
 
 def _hits(runs: Iterable[Sighting], hit: Collection[str]) -> list[bool]:
     return [run.run_id in hit for run in runs if run.reported or run.run_id in hit]
+
+
+def _naming(tally: Tally, runs: Sequence[Sighting], hit: Collection[str], start: int = 0) -> Tally:
+    ids = [run.run_id for run in runs if run.reported or run.run_id in hit][start:]
+    with_it, without = ([name for name in ids if (name in hit) is had] for had in (True, False))
+    return replace(tally, hit_runs=(*with_it[-MOST_NAMED:],), other_runs=(*without[-MOST_NAMED:],))
 
 
 def _tally(hits: Sequence[bool], runs: int) -> Tally:
@@ -178,7 +186,9 @@ def why_retire(field: Verification, trial: Verdict | None, gone: Sequence[str]) 
     if gone:
         return f"it speaks of {', '.join(gone[:3])}, which the repository no longer has"
     if field.standing == "ineffective" and not (trial and trial.verdict == "helped"):
-        return "its trouble is about as common with it as it was without"
+        is_worse = (field.after.rate.low or 0) > (field.before.rate.high or 1)
+        how = "more common with it than" if is_worse else "no less common with it than"
+        return f"its trouble is {how} it was without"
     return None
 
 

@@ -9,7 +9,6 @@ from afterword.core.finding import Finding
 from afterword.guidance.rule import rule
 from afterword.learning.patterns.model import (
     DIMENSIONS,
-    SELF_REPORT,
     SEVERITIES,
     Action,
     Dimension,
@@ -18,15 +17,13 @@ from afterword.learning.patterns.model import (
     Pattern,
     Severity,
 )
-from afterword.learning.patterns.observed import OBSERVED
 from afterword.learning.patterns.registry import Entry
 from afterword.learning.patterns.troubles import is_plan
 
 MANY_SKILLS = 3
 MIN_GRADED = 2
 _OTHER = Dimension(3, "report")
-_DIMENSIONS = DIMENSIONS | OBSERVED
-_PRECEDENCE = {name: rank for rank, name in enumerate(_DIMENSIONS)}
+_PRECEDENCE = {name: rank for rank, name in enumerate(DIMENSIONS)}
 _GUIDANCE = re.compile(
     r"(?i)\b(?:skill|docs?|(?:un)?document(?:ed|ation)|guide|runbook|readme|instructions|tsg)\b"
 )
@@ -48,12 +45,10 @@ def assess(
     there tells more.
     """
     runs = tuple(dict.fromkeys(item.run_id for item in evidence))
-    # An observation is of no one skill, so it adds to the count of any.
-    reported = {item.run_id: item.skill for item in evidence if item.basis == SELF_REPORT}
-    by_skill = Counter(reported.values())
-    most = max(by_skill.values(), default=0) + len(runs) - len(reported)
+    by_skill = Counter({item.run_id: item.skill for item in evidence}.values())
+    most = max(by_skill.values())
     field = _field(evidence, most)
-    dimension = _DIMENSIONS.get(field, _OTHER)
+    dimension = DIMENSIONS.get(field, _OTHER)
     severity: Severity = "MEDIUM" if most >= dimension.threshold else "LOW"
     if len(by_skill.keys() - {None}) >= MANY_SKILLS:
         severity = "HIGH"
@@ -117,10 +112,14 @@ def registered(pattern: Pattern, entry: Entry) -> Pattern:
 
 
 def by_attention(pattern: Pattern) -> tuple[object, ...]:
-    """A sort key: what waits for a person comes first, then the gravest and the commonest."""
+    """A sort key: what waits for a person comes first, then the gravest and the commonest.
+
+    An error with no remedy yet comes after those that someone can act on.
+    """
     stage = _ATTENTION.index(pattern.state) if pattern.state in _ATTENTION else len(_ATTENTION)
     gravity = SEVERITIES.index(pattern.severity)
-    return (max(stage, 1), pattern.doubtful, -gravity, -len(pattern.runs), pattern.id)
+    is_bare = pattern.is_observed and not pattern.draft
+    return (max(stage, 1), pattern.doubtful, is_bare, -gravity, -len(pattern.runs), pattern.id)
 
 
 @rule(
@@ -147,7 +146,7 @@ def _field(evidence: Sequence[Evidence], runs: int) -> str:
     told = Counter(field for field, _ in {(item.field, item.run_id) for item in evidence})
 
     def rank(field: str) -> tuple[object, ...]:
-        dimension = _DIMENSIONS.get(field, _OTHER)
+        dimension = DIMENSIONS.get(field, _OTHER)
         short = max(0, dimension.threshold - runs)
         return short, dimension.action == "report", -told[field], _PRECEDENCE.get(field, 99), field
 
@@ -164,7 +163,7 @@ def _action(field: str, evidence: Sequence[Evidence]) -> Action:
             places.update(dict.fromkeys(_PLACE.findall(text), times))
         votes = max(places.values(), default=0)
     else:
-        return _DIMENSIONS.get(field, _OTHER).action
+        return DIMENSIONS.get(field, _OTHER).action
     return "pull_request" if votes * 2 > len(evidence) else "report"
 
 

@@ -3,10 +3,13 @@
 All text here is redacted, and none of it is trusted.
 """
 
+import dataclasses
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Literal
 
 MIN_SESSIONS = 3
+MIN_REMEDY_SESSIONS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,14 +46,25 @@ class Counted:
 class Sequel:
     """What came after an error until the same job worked, and in how many sessions it went so.
 
-    `between` are the commands that ran first, and `edited` says that files were changed too.
+    `worked` is empty if the job was given up. `between` are the commands that ran first, `edited`
+    says that files were changed too, and `unsandboxed` that it worked outside the host's sandbox.
     """
 
     failed: str
     worked: str
     between: tuple[str, ...] = ()
     edited: bool = False
+    unsandboxed: bool = False
     sessions: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """The first time that one session met an error, and how that ended."""
+
+    command: str
+    message: str
+    sequel: Sequel | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +73,8 @@ class RecurringError(Counted):
 
     `lines` are masked, the most telling first, and `messages` are the same lines as printed.
     `commands` are the calls that failed, the commonest first. `draft` is a lesson, if the same
-    change mended it in two sessions.
+    change mended it in two sessions. One that `is_of_machine` comes of a shell, a sandbox or what
+    is installed, and not of the project.
     """
 
     lines: tuple[str, ...] = ()
@@ -67,6 +82,9 @@ class RecurringError(Counted):
     commands: tuple[str, ...] = ()
     came_next: tuple[Sequel, ...] = ()
     draft: str = ""
+    is_of_machine: bool = False
+    cases: Mapping[str, Case] = dataclasses.field(default_factory=dict)  # by session
+    has_former_id: bool = False
 
     @property
     def message(self) -> str:
@@ -86,6 +104,7 @@ class PersonsWords(Counted):
     variants: tuple[str, ...] = ()
     refused: str = ""
     draft: str = ""
+    is_dictated: bool = False  # as by `remember:`
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,10 +121,43 @@ class SelfReport(Counted):
 
 
 @dataclass(frozen=True, slots=True)
+class FalseClaim(Counted):
+    """Final messages that the log contradicted in the same way. `fact` is the latest case."""
+
+    rule: str = ""
+    fact: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class FailedCall:
+    """`lines` are masked, and `messages` are the same lines as printed."""
+
+    occurrence: Occurrence
+    lines: tuple[str, ...]
+    messages: tuple[str, ...]
+    command: str
+    tool: str = ""  # empty for a shell
+    former_id: str = ""  # of its pattern, if the first release recorded it
+
+
+@dataclass(frozen=True, slots=True)
 class CountedEvidence:
-    """Each list has the best supported first. `sessions` counts all that were seen."""
+    """Each list of items has the best supported first.
+
+    `errors` came in two sessions or more, and `met_once` in one.
+    `began` has the start of every session seen, and `failures` every failed call, oldest first.
+    `passing` has the error-like lines that calls printed although they worked, with the sessions.
+    """
 
     errors: tuple[RecurringError, ...] = ()
     words: tuple[PersonsWords, ...] = ()
     reports: tuple[SelfReport, ...] = ()
-    sessions: int = 0
+    met_once: tuple[RecurringError, ...] = ()
+    claims: tuple[FalseClaim, ...] = ()
+    began: tuple[Occurrence, ...] = ()
+    failures: tuple[FailedCall, ...] = ()
+    passing: Mapping[str, Set[str]] = dataclasses.field(default_factory=dict)
+
+    @property
+    def sessions(self) -> int:
+        return len(self.began)

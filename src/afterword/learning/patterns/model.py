@@ -71,6 +71,9 @@ class Pattern:
     `runs` and `evidence` cover the window, oldest first. `skills` has the most affected first, and
     None stands for runs that used no skill. `validated` means that outcomes of the pattern's own
     runs back it.
+
+    One that sessions showed has a run for each session, and came `times` in all. Its `summary` is
+    the real message, `command` failed with it, and `draft` is the lesson that needs no model.
     """
 
     id: str
@@ -95,6 +98,9 @@ class Pattern:
     action_ref: str | None = None
     trial: Verdict | None = None
     verification: Verification | None = None
+    times: int = 0
+    command: str = ""
+    draft: str = ""
 
     @property
     def is_open(self) -> bool:

@@ -1,82 +1,141 @@
-"""What observations mean for a pattern: how many runs it takes, and how its lesson reads."""
+"""The patterns that sessions show: recurring errors, stated rules and contradicted claims.
 
-import re
-from collections import Counter
+They are counted, not grouped by meaning, so they need no model.
+"""
 
-from afterword.checks.observing.observation import (
-    CORRECTION,
-    FALSE_CLAIM,
-    FIXED_COMMAND,
-    REFUSED_CALL,
-    REMEMBER,
-    SAID,
-    WORKED,
-)
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from afterword.checks.observing.observation import FALSE_CLAIM, REMEMBER
 from afterword.core.sanitize import Place, neutralise
-from afterword.core.text import count
-from afterword.core.vocabulary import as_sentence, stems
-from afterword.learning.patterns.model import Dimension, Pattern
+from afterword.hook.lessons import ApprovedLesson
+from afterword.learning.patterns.delivery import FREQUENT, answered
+from afterword.learning.patterns.evidence import (
+    MIN_SESSIONS,
+    Case,
+    Counted,
+    CountedEvidence,
+    FalseClaim,
+    Occurrence,
+    PersonsWords,
+    RecurringError,
+)
+from afterword.learning.patterns.model import Evidence, Pattern, Severity
+from afterword.learning.patterns.remedies import TYPICAL
+from afterword.learning.patterns.wordings import note_id
+from afterword.store.window import Window
 
-# In order of precedence: each brings more of its own remedy than the next.
-OBSERVED = {
-    REMEMBER: Dimension(1, "pull_request"),
-    FIXED_COMMAND: Dimension(3, "pull_request"),
-    CORRECTION: Dimension(3, "pull_request"),
-    REFUSED_CALL: Dimension(3, "pull_request"),
-    FALSE_CLAIM: Dimension(3, "pull_request"),
-}
+RECURRING_ERROR = "recurring_error"
+FIXED_COMMAND = "fixed_command"  # what the first release called those that it recorded
+REPEATED_RULE = "correction"
 MAX_LESSON = 520
-
-_LEAD_IN = re.compile(
-    r"(?i)(?:(?:no+|nope|nah|wait|hold on|hmm+|ugh|hey|oh|ok|okay|again|actually|wrong|stop"
-    r"|(?:as |like )?i (?:already |just )?(?:told you|said)(?: before| already)?"
-    r"|that['’]s (?:wrong|not right))\s?[,.:;!—–-]{1,3}\s{0,3}|please |no (?=use |don)){1,5}"
-)
-_CLAIMING = re.compile(
-    r"(?i)\b(?:claim(?:s|ed|ing)?|lied?|lying|falsely|prematurely"
-    r"|(?:i|you|agent) (?:had |just |wrongly )?(?:said|say|told|reported|declared))\b"
-)
-# How a person corrects, whatever the correction is about.
-_MANNER = stems(
-    """actually again already always ask asked bad broke correct forgot get go hmm incorrect instead
-    keep kept know like make many mean meant mistake misunderstood missed nah need nope now oh ok
-    okay please project rather really remember repo revert right said say stop supposed tell thing
-    think time told try ugh undo use used uses using wait want wanted way wrong yet here true dont
-    back put do doing done last change"""
-)
+MANY_SESSIONS = 10
 
 
-def gist(words: str) -> str:
-    """A person's correction, less the "no," that it starts with."""
-    lead = _LEAD_IN.match(words)
-    rest = words[lead.end() :] if lead else words
-    is_word = rest.partition(" ")[0].lower() in ("use", "don't", "do", "never", "always", "we")
-    return (rest[0].upper() + rest[1:] if is_word else rest) or words
+def with_approved(counted: CountedEvidence, lessons: Sequence[ApprovedLesson]) -> list[Counted]:
+    """Everything that may be a pattern. An approved lesson stands for the errors that it answers.
+
+    So it is judged by its triggers, whoever worded it and on whichever machine.
+    """
+    items: dict[str, Counted] = {error.id: error for error in (*counted.errors, *counted.met_once)}
+    for lesson in (lesson for lesson in lessons if lesson.triggers):
+        failures = answered(lesson.triggers, lesson.programs, counted.failures)
+        met = {failure.occurrence for failure in failures}
+        covered = [
+            error
+            for error in (*counted.errors, *counted.met_once)
+            if len(met.intersection(error.occurrences)) >= TYPICAL * len(set(error.occurrences))
+        ]
+        named = [error for error in covered if error.id == lesson.id]
+        for error in covered:
+            if all(error.id != other.id for other in lessons):
+                items.pop(error.id, None)
+        unseen = RecurringError("", (), lesson.triggers, lesson.triggers)
+        occurrences = tuple(failure.occurrence for failure in failures)
+        error = next(iter(named + covered), unseen)
+        items[lesson.id] = replace(error, id=lesson.id, occurrences=occurrences)
+    rules = [words for words in counted.words if words.draft and words.id not in items]
+    return [*items.values(), *rules, *counted.claims]
 
 
-def subject(words: str) -> set[str]:
-    """What a correction is about. "That's wrong" is about nothing that could be taught."""
-    return stems(words) - _MANNER
+def observed_patterns(
+    items: Sequence[Counted], sessions: int, window: Window, taken_out: Collection[str]
+) -> dict[str, Pattern]:
+    """A window that nobody asked for leaves out no session for its age."""
+    patterns = {}
+    for item in items:
+        kept = [
+            seen
+            for seen in item.occurrences
+            if (window.automatic or window.holds(seen.at))
+            and not (taken_out and note_id(seen.run_id, item.id) in taken_out)
+        ]
+        if kept:
+            patterns[item.id] = _pattern(item, kept, sessions, window.label)
+    return patterns
 
 
-def tells_of_claim(words: str, observed: str) -> bool:
-    """Whether words near an `observed` false claim tell of it, and not just of tests or files."""
-    return bool(_CLAIMING.search(words)) or subject(words) <= subject(observed)
+def _pattern(item: Counted, kept: Sequence[Occurrence], sessions: int, window: str) -> Pattern:
+    field, summary, draft, command = _described(item)
+    evidence = tuple(_evidence(item, field, summary, kept))
+    threshold = 1 if field == REMEMBER else MIN_SESSIONS
+    is_due = len(evidence) >= threshold
+    severity: Severity = "MEDIUM" if is_due else "LOW"
+    if len(evidence) >= max(MANY_SESSIONS, FREQUENT * sessions):
+        severity = "HIGH"
+    return Pattern(
+        id=item.id,
+        field=field,
+        summary=summary,
+        runs=tuple(one.run_id for one in evidence),
+        skills=(None,),
+        severity=severity,
+        state="detected" if is_due else "watching",
+        action="watch" if not is_due else "pull_request" if draft else "report",
+        evidence=evidence,
+        threshold=threshold,
+        window=window,
+        first_seen=kept[0].at,
+        last_seen=kept[-1].at,
+        times=len(kept),
+        command=command,
+        draft=draft,
+    )
 
 
-def advice(pattern: Pattern) -> str | None:
-    """Just the thing to do, if the pattern's observations tell it."""
-    field, text = _telling(pattern)
-    if field == FIXED_COMMAND:
-        return text.rpartition(WORKED)[2]
-    if field == REFUSED_CALL:
-        refused, _, reason = text.partition(SAID)
-        return reason or f"Ask before {refused.removeprefix('The person refused ')}"
-    if field == FALSE_CLAIM:
-        if "changed a file" in text:
-            return "Check that a change was made before reporting it."
-        return "Run the tests after the last edit, and report what they show."
-    return gist(text) if field else None
+def _described(item: Counted) -> tuple[str, str, str, str]:
+    """Its field, its summary, its draft, and a command that shows it."""
+    match item:
+        case RecurringError():
+            field = FIXED_COMMAND if item.has_former_id else RECURRING_ERROR
+            return field, item.message, item.draft, "".join(item.commands[:1])
+        case PersonsWords():
+            return REMEMBER if item.is_dictated else REPEATED_RULE, item.text, item.draft, ""
+    assert isinstance(item, FalseClaim)
+    return FALSE_CLAIM, f"The log contradicted the agent's final message: {item.fact}.", "", ""
+
+
+def _evidence(
+    item: Counted, field: str, summary: str, kept: Sequence[Occurrence]
+) -> Iterator[Evidence]:
+    """The first time in each session."""
+    firsts = {seen.session: seen for seen in reversed(kept)}
+    basis = "heuristic" if field == REPEATED_RULE else "measured"
+    for seen in sorted(firsts.values(), key=lambda seen: seen.at):
+        case = item.cases.get(seen.session) if isinstance(item, RecurringError) else None
+        text = _told(case) if case else summary
+        about = (note_id(seen.run_id, item.id), seen.run_id, field, text, seen.at)
+        yield Evidence(*about, basis=basis, where=seen.where or None)
+
+
+def _told(case: Case) -> str:
+    told, sequel = f"`{case.command}` failed: {case.message.rstrip('.')}.", case.sequel
+    if sequel is None or not sequel.worked:
+        return told
+    first = ["edits"] * sequel.edited + [f"`{step}`" for step in sequel.between]
+    after = f", after {' and '.join(first)}" if first else ""
+    where = " outside the sandbox" if sequel.unsandboxed else ""
+    return f"{told} What worked: `{sequel.worked}`{where}{after}."
 
 
 def place_of(pattern: Pattern) -> Place:
@@ -84,37 +143,9 @@ def place_of(pattern: Pattern) -> Place:
 
 
 def lesson_text(pattern: Pattern) -> str | None:
-    """The lesson's finished words, or None if no observation words it."""
-    field, text = _telling(pattern)
-    if not field:
-        return None
-    if field == FALSE_CLAIM:
-        text = f"{text.partition(', but ')[0]}, and the log contradicted it. {advice(pattern)}"
-    elif field == REFUSED_CALL and SAID not in text:
-        text += " Ask before doing that."
-    elif field in (CORRECTION, REMEMBER):
-        text = gist(text)
-    text = as_sentence(neutralise(text, MAX_LESSON, place_of(pattern)))
-    if field == REMEMBER:
-        return text
-    how = "observed in" if pattern.is_observed else "reported by"
-    return f"Unproven, {how} {count(len(pattern.runs), 'run')}: {text}"
+    """The model-free draft, made safe to put in a file; None if the sessions gave none."""
+    return neutralise(pattern.draft, MAX_LESSON, place_of(pattern)) if pattern.draft else None
 
 
-def _telling(pattern: Pattern) -> tuple[str, str]:
-    """The field and text of the observation that words the lesson."""
-    for field in OBSERVED:
-        texts = [item.text for item in pattern.evidence if item.field == field]
-        if texts and field in (pattern.field, REMEMBER, FIXED_COMMAND):
-            return field, _best(field, texts, pattern.summary)
-    return "", ""
-
-
-def _best(field: str, texts: list[str], summary: str) -> str:
-    if field == FIXED_COMMAND:  # the way that worked most often, in its plainest form
-        remedies = {text: text.rpartition(WORKED)[2].strip("`.").split() for text in texts}
-        ways = Counter(tuple(remedies[text][:2]) for text in texts)
-        return min(texts, key=lambda text: (-ways[tuple(remedies[text][:2])], len(text), text))
-    if field == REFUSED_CALL:
-        texts = [text for text in texts if SAID in text] or texts
-    return summary if summary in texts else texts[-1]
+def advice(pattern: Pattern) -> str | None:
+    return pattern.draft or None

@@ -11,7 +11,6 @@ from afterword.learning.patterns.grouping.naming import PREFIX, founding_id
 from afterword.learning.patterns.grouping.placement import BY_WORDS, place, weight_of
 from afterword.learning.patterns.grouping.types import Doubt, Judge, Placement
 from afterword.learning.patterns.model import LessonRecord
-from afterword.learning.patterns.observed_groups import place_observed
 from afterword.learning.patterns.registry import Entry
 from afterword.learning.patterns.troubles import MAX_TROUBLE_CHARACTERS, trouble_key
 from afterword.learning.patterns.vectors import choose_model, vectors_of
@@ -62,14 +61,7 @@ def regroup(
             vectors = vectors_of(project, model, {key: w.text for key, w in wordings.items()})
             project.progress.step("Grouping notes", 0, len(wordings))
             registered = {name for name, entry in entries.items() if not entry.successor}
-            rows = [row for row, w in enumerate(wordings.values()) if not w.is_observed]
-            if len(rows) == len(wordings):
-                placed = place(wordings, vectors, method, before, pins, registered, fixed)
-            else:
-                noted = {key: w for key, w in wordings.items() if not w.is_observed}
-                notes = place(noted, vectors[rows], method, before, pins, registered, fixed)
-                was = {key: old.pattern_id for key, old in before.items()} | pins
-                placed = place_observed(wordings, vectors, method, notes, was, registered, fixed)
+            placed = place(wordings, vectors, method, before, pins, registered, fixed)
     stored.save_placements(project.store, before, placed)
 
     members: dict[str, list[Reports]] = defaultdict(list)

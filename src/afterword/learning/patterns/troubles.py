@@ -79,6 +79,13 @@ def split_troubles(note: str, *, keep_deeds: bool = False) -> list[str]:
     return list(dict.fromkeys(passage.rstrip(";") for passage in passages))[:MAX_TROUBLES]
 
 
+def split_plan(note: str) -> tuple[str, str]:
+    """What a note tells of, and what it means to do next time. Either may be empty."""
+    sentences = [s for s in _sentences(note[:MAX_NOTE_CHARACTERS]) if not _says_nothing(s)]
+    start = next((at for at, s in enumerate(sentences) if at and is_plan(s)), len(sentences))
+    return " ".join(sentences[:start]), " ".join(sentences[start:])
+
+
 def is_plan(text: str) -> bool:
     """Whether it says what a run means to do. What it should have done tells of a trouble."""
     found = _PLAN.match(text)

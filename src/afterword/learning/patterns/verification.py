@@ -1,6 +1,6 @@
 """The Verification: what the runs since a fix say of its trouble."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +11,10 @@ from afterword.core.text import count
 Standing = Literal[
     "waiting", "fewer_reports", "resolved", "recurring", "returned", "ineffective", "retired"
 ]
+
+# What is counted: runs that reported the trouble, sessions that met it, or, of the sessions that
+# met it, those that then met it again.
+Unit = Literal["run", "session", "repeat"]
 
 _OPENINGS: dict[Standing, str] = {
     "waiting": "No fall is shown yet",
@@ -30,9 +34,14 @@ class Tally:
     runs: int
     silent: int
     rate: Estimate
+    hit_runs: Sequence[str] = ()  # the latest of the ids behind `hits`
+    other_runs: Sequence[str] = ()  # and of those behind the rest of `runs`
+
+    def of(self, unit: Unit) -> str:
+        return f"{self.hits:,} of {count(self.runs, 'run' if unit == 'run' else 'session')}"
 
     def __str__(self) -> str:
-        return f"{self.hits:,} of {count(self.runs, 'run')}"
+        return self.of("run")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +59,7 @@ class Verification:
     runs_needed: int | None = None
     other_versions: int = 0
     retire: str | None = None
+    unit: Unit = "run"
 
     @property
     def is_reopened(self) -> bool:
@@ -57,16 +67,20 @@ class Verification:
 
     @property
     def sentence(self) -> str:
+        noun = "run" if self.unit == "run" else "session"
         if self.standing == "retired":
-            since = count(self.after.hits, "run")
-            return f"Its lesson was removed on {day(self.since)}; {since} told of it since."
+            since = f"{count(self.after.hits, noun)} {'told of' if noun == 'run' else 'met'} it"
+            return f"Its lesson was removed on {day(self.since)}; {since} since."
         span = "since it came back" if self.standing == "returned" else "since"
+        none = "no run has reported" if noun == "run" else "no such session"
+        again = "it came a second time " if self.unit == "repeat" else ""
         said = [
-            f"{_OPENINGS[self.standing]}: in {self.before} before the fix of {day(self.since)},"
-            f" and {self.after if self.after.runs else 'no run has reported'} {span}."
+            f"{_OPENINGS[self.standing]}: {again}in {self.before.of(self.unit)}"
+            f"{' that met it' if again else ''} before the fix of {day(self.since)},"
+            f" and {self.after.of(self.unit) if self.after.runs else none} {span}."
         ]
         if self.runs_needed:
-            said.append(f"{count(self.runs_needed, 'more run')} without it would resolve it.")
+            said.append(f"{count(self.runs_needed, f'more {noun}')} without it would resolve it.")
         elif self.standing == "waiting" and self.before.hits < 2:
             said.append("Too few earlier reports are on record to compare with.")
         if self.other_versions:
@@ -83,7 +97,11 @@ class Verification:
     def from_fields(cls, values: Mapping[str, Any]) -> "Verification":
         """The inverse of `dataclasses.asdict`."""
         sides = {
-            name: Tally(**values[name] | {"rate": Estimate(**values[name]["rate"])})
+            name: Tally(
+                **values[name]
+                | {"rate": Estimate(**values[name]["rate"])}
+                | {ids: tuple(values[name].get(ids, ())) for ids in ("hit_runs", "other_runs")}
+            )
             for name in ("before", "after")
         }
         return cls(**{**values, **sides})

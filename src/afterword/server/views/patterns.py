@@ -6,17 +6,14 @@ from dataclasses import dataclass
 
 from afterword.learning.assemble import assemble, assess_groups, read_held
 from afterword.learning.patterns.assess import is_worth_reporting
-from afterword.learning.patterns.model import SELF_REPORT, Pattern
+from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.regroup import as_placed
 from afterword.learning.patterns.store import placements_of, verifications
 from afterword.learning.patterns.wordings import gather
-from afterword.store import runs, windowed
-from afterword.store.database import Store
+from afterword.store import runs
 from afterword.store.project import Project
-from afterword.store.run import Note, Run
+from afterword.store.run import Run
 from afterword.store.window import Window
-
-MOST_OBSERVED = 5_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +32,14 @@ def place_notes(
 ) -> Placed:
     store, now = project.store, time.time()
     held = read_held(project, now)
-    notes = _older_observations(store, window) + runs.notes(store, window.since)
+    notes = runs.notes(store, window.since)
     told = gather(notes, held.taken_out)
     placed = placements_of(store, told)
     if len(placed) < len(told):
         regroup()
         placed = placements_of(store, told)
     grouping, by_id = as_placed(told, placed), runs_of(note.run_id for note in notes)
-    found = assess_groups(grouping, by_id, window, 0, held.entries)
+    found = assess_groups(grouping, by_id, window, 0, held)
     verified = verifications(store)
     patterns = assemble(project, held, held.entries, grouping, found, verified, window, now)
     return Placed(patterns, len(told) - len(placed))
@@ -51,11 +48,3 @@ def place_notes(
 def is_listed(pattern: Pattern) -> bool:
     """Registered, or close to it. A lone note is neither."""
     return pattern.detected_at is not None or is_worth_reporting(pattern)
-
-
-def _older_observations(store: Store, window: Window) -> list[Note]:
-    """A window that nobody asked for leaves out no observation for its age."""
-    if not window.automatic or window.since is None:
-        return []
-    theirs = runs.notes(store, run_ids=windowed.observed_runs(store, window.since, MOST_OBSERVED))
-    return [note for note in theirs if note.basis != SELF_REPORT and not window.holds(note.at)]

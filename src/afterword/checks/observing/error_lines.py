@@ -1,0 +1,224 @@
+"""The lines of a call's output that say what went wrong, each with a mask that recurs.
+
+The shapes here are conventions that tools in every ecosystem share. None names a tool.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from afterword.checks.observing.observation import clean
+from afterword.shell.command_shape import from_root
+from afterword.shell.error_marks import EDGE, has_failed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from afterword.core.moment import ToolCall
+    from afterword.shell.command_shape import Part
+
+GAP = "…"
+MAX_LINES = 8
+MAX_MESSAGE = 200
+_FAILED_EDGE = 15_000
+_SHORT_OUTPUT = 4  # lines
+
+_ESCAPES = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]|</?tool_use_error>")
+_SHELL = r"(?:[\w/.-]{0,40}/)?(?:(?:ba|z|da|k|fi)?sh|\(eval\))(?::[\w-]{0,20})?:(?: (?:eval|-c):)?"
+_SHELL_PREFIX = re.compile(rf"{_SHELL}(?: ?(?:line )?\d++:)? ?")
+_DECORATION = re.compile(r"^(?:E {3}|at |[^\w\s'\"`(\[<./~@$*+>#|-]{1,3}\s)\s*+|[\s━─═=_-]{4,}+$")
+_CANNOT = (
+    r"No such file or directory|(?:command )?not found|Permission denied|Operation not permitted"
+    r"|The term '[^']{1,80}' is not recognized|is not recognized as an|Cannot find path"
+)
+_MISSING_FILE = re.compile(
+    r"(?:[\w.-]{1,30}: )?(?:cannot (?:access|open|stat) |can't (?:read|open file) )?"
+    r"""['"‘]?([^\s:'"‘’]{1,200})['"’]?(?: for reading)?: (?:\[Errno 2\] )?No such file or dir"""
+)
+_LOCATION = r"[^\s:(]{1,200}+(?::\d++(?::\d++)?|\(\d++,\d++\))"
+_RULE_NAME = r"[@A-Za-z][\w@./:-]{2,60}"
+# A diagnostic's text differs from case to case. The name of its rule is what recurs.
+_RULES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_LOCATION}:? (?:- )?(?:error |warning )?([A-Z]{{1,6}}\d{{3,5}})\b",
+        rf"{_LOCATION}:? (?:[A-Z]: (?:\[\w++\] )?)?(\w++/[\w/-]++)(?::| |$)",
+        rf"{_LOCATION}: .*\s(\({_RULE_NAME}\)|\[{_RULE_NAME}\])$",
+        rf"\d++:\d++\s++error\s.*\s\s({_RULE_NAME})$",
+        r"(error\[\w{2,30}\])",
+    )
+]
+# These say that something failed, whatever the exit status.
+_CERTAIN = re.compile(
+    r"(?:\[[^\]\n]{1,40}\] |[\w./-]{1,60}+ ?: )?"
+    r"(?:(?i:error|fatal(?: error)?|panic)(?:\[\w{1,30}\]| [A-Z]{1,6}\d{2,5})?: \S"
+    r"|(?:[\w.]{0,60}(?:Error|Exception))(?: \[\w{1,40}\])?: \S|\w{2,10} (?:ERR!|error) \S"
+    r"|ERR(?:OR|_\w++) |\[ERROR\] |(?:--- )?FAIL(?:ED)?\b:? \S"
+    r"|(?i:unknown|invalid|unrecogni[sz]ed|illegal|unexpected) [\w ]{1,30}+(?:[:'\"`]|--))"
+    rf"|(?:\S{{1,200}}+ ?:? ){{0,5}}(?:{_CANNOT})|{_LOCATION}:? (?:- )?(?:fatal )?error\b"
+)
+# In the output of a call that did fail, a line with one of these is likely to say why.
+_LIKELY = re.compile(
+    r"(?<![\w/.-])(?:error|fail(?:s|ed|ure)?|fatal|cannot|can't|could ?n[o']t|unable to"
+    r"|denied|refused"
+    r"|not (?:found|permitted|allowed|installed|defined|supported|set|running)|undefined|invalid"
+    r"|unknown|unrecogni[sz]ed|unexpected|missing|no such|does ?n[o']t exist|timed? ?out"
+    r"|abort(?:ed|ing)?|sig(?:abrt|segv|kill|bus)|rejected|must|requires?"
+    r"|excludes?)(?![\w/-])"
+)
+_MARKED = ("×", "✖", "✗", "✘", "❌")
+_NO_MESSAGE = re.compile(
+    r"""[,;{(\[]$|^(?:[+>$#|"}]|- |//|\d++ *+[|│:→]|=== |--- (?:PASS|SKIP)|ok\b|[✓✔√]|\(pass\)"""
+    r"|at \S++ \(|File \"|(?:throw|raise|return|if|assert|const|let|var|func|def|import) "
+    r"|(?i:warn(?:ing)?|note|hint|help|info|debug)\b|\[Request interrupted|Exit code:? )"
+    r"| \.\.\. ok$| PASSED\b| := |\t.*\t|^For more info"
+)
+# The host's complaints about how its own tools were used teach nothing about the project.
+_OF_THE_HOST = re.compile(
+    r"(?i)sibling tool call|parallel tool call|InputValidationError|exceeds maximum|EISDIR"
+    r"|interrupted|cancelled|permission (?:to use|for this)|requested permissions|hook error"
+    r"|params must have|no task found|is not running|shorter than the provided offset"
+)
+_NO_FILE = re.compile(r"(?i)does not exist|not found|no such file|ENOENT")
+
+_VARYING = re.compile(
+    r"""\b[a-z]{2,8}://[^\s'"`)]++|[^\s'"`(\[=,]*?(?:[/\\*?][^\s'"`)\],]|\w\.\w{1,5}+:\d)[^\s'"`),]*+"""
+    r"|\b(?=[a-f-]*+\d)[0-9a-f][0-9a-f-]{6,}+\b|(?<![A-Za-z\d_])\d[\d.:,TZ-]*+(?<![.:,])(?:m?s\b)?"
+    r"|(?<![A-Za-z\d_])\d++"
+)
+_GAPS = re.compile(rf"{GAP}(?:[\s:,.()\[\]-]*+{GAP})++")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+# A line made of these alone says that something failed, and not what.
+_GENERIC = frozenset(
+    """a about actual assert deep deeply equal equality false left right strictly true values
+    aborting above after all an and are argument assertion assertionerror at be build by call
+    check checks code command compilation compile complete completed could details did due during
+    elifecycle emitted ended err error errors exception execution exit exited expect expected fail
+    failed failing failure failures fatal file files filtered finished following for found from
+    full got ignored in information is issue issues job last lib bin lifecycle log make measured
+    more most ms non not npm occurred of on one or other out output pass passed previous
+    problem problems process recent received rerun result returned run running script see setup
+    skipped some status step suite suites task test tests the there this to total traceback try
+    usage waiting warning warnings was went were what while with wrong zero""".split()  # noqa: SIM905
+)
+_NAMES = re.compile(
+    r"""^\[[^\]]{1,40}\] |"[^"]*+"(?!.*not found)|`[^`]*+`(?!.*not found)|\[ERR_\w++\]"""
+)
+
+
+class ErrorLine:
+    """`masked` has `…` for the paths, numbers and ids in `message`. Both are redacted."""
+
+    __slots__ = ("masked", "message")
+
+    def __init__(self, masked: str, message: str) -> None:
+        self.masked = masked
+        self.message = message
+
+
+def error_lines(
+    call: ToolCall, parts: Sequence[Part], root: str, *, as_if_failed: bool = False
+) -> list[ErrorLine]:
+    """The surest lines first. `parts` are those of a shell call's command."""
+    failed = as_if_failed or has_failed(call)
+    if call.action != "shell":
+        return _of_tool(call, root) if failed else []
+    lines = _edges(call.output, _FAILED_EDGE if failed else EDGE)
+    if all(part.looks for part in parts):
+        speakers = ("fatal: ", "error: ") if any(p.program == "git" for p in parts) else ()
+        speakers += tuple([f"{part.program}{colon}" for part in parts for colon in (": ", " : ")])
+        texts = [line for line in lines if line.startswith(speakers) or _SHELL_PREFIX.match(line)]
+    else:
+        texts = list(_telling(lines, failed))
+    found: dict[str, ErrorLine] = {}
+    for text in texts[: 20 * MAX_LINES]:
+        if line := read_line(from_root(text, root)):
+            found.setdefault(line.masked, line)
+            if len(found) == MAX_LINES:
+                break
+    return list(found.values())
+
+
+def says(trigger: str, text: str) -> bool:
+    """Whether `text` has the trigger's literal pieces, in order."""
+    at = 0
+    for piece in trigger.split(GAP):
+        if (at := text.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return bool(trigger.strip(GAP + " "))
+
+
+def _of_tool(call: ToolCall, root: str) -> list[ErrorLine]:
+    lines = _edges(call.output, 1_000)
+    if call.action in ("edit", "write", "patch") or not lines or _OF_THE_HOST.search(lines[0]):
+        return []
+    if call.path and _NO_FILE.search(lines[0]):  # in the words of a shell, so that the two meet
+        line = read_line(f"{from_root(call.path, root)}: No such file or directory")
+    else:
+        line = None if call.action in ("read", "search") else read_line(from_root(lines[0], root))
+    return [line] if line else []
+
+
+def _edges(output: str, size: int) -> list[str]:
+    """Whole lines from both ends: half a secret would get past the redactor."""
+    if len(output) > 2 * size:
+        head, tail = output[:size].rpartition("\n")[0], output[-size:].partition("\n")[2]
+        output = f"{head}\n{tail}"
+    if "\x1b" in output or "tool_use_error>" in output:
+        output = _ESCAPES.sub("", output)
+    lines = dict.fromkeys([line.strip() for line in output.splitlines()])
+    return [line for line in lines if 3 < len(line) < 1_000]
+
+
+def _telling(lines: list[str], failed: bool) -> Iterator[str]:
+    likely, is_any = [], False
+    for line in lines:
+        rank = _rank(line) if failed or ":" in line or line[:1].isupper() else 0
+        if rank == 2:
+            is_any = True
+            yield line
+        elif rank and failed:
+            likely.append(line)
+    yield from likely
+    # With no such word, in whatever language, a short output is all message.
+    plain = [line for line in lines if not _NO_MESSAGE.search(line)] if len(lines) < 9 else []
+    if failed and not (is_any or likely) and len(plain) <= _SHORT_OUTPUT:
+        yield from (line for line in plain[-2:] if line.count(" ") > 1 and "\t" not in line)
+
+
+@lru_cache(maxsize=8192)
+def _rank(line: str) -> int:
+    """2 for a line that is certain to be an error, 1 for one that is likely to be, or else 0."""
+    if _SHELL_PREFIX.match(line) or _rule_of(line.removeprefix("at ")):
+        return 2
+    is_certain = _CERTAIN.match(line.removeprefix("E ").lstrip())
+    if not (is_certain or line.startswith(_MARKED) or _LIKELY.search(line.lower())):
+        return 0
+    return 0 if _NO_MESSAGE.search(line) else 2 if is_certain else 1
+
+
+def _rule_of(line: str) -> str:
+    for rule in _RULES if ":" in line else ():
+        if match := rule.match(line):
+            return match[1]
+    return ""
+
+
+@lru_cache(maxsize=4096)
+def read_line(text: str) -> ErrorLine | None:
+    """None for a line that says that something failed, and not what."""
+    text = _DECORATION.sub(
+        "", _SHELL_PREFIX.sub("", text, 1) if _SHELL_PREFIX.match(text) else text
+    )
+    message = clean(text, MAX_MESSAGE)
+    if rule := _rule_of(text):
+        return ErrorLine(f"{GAP}{clean(rule, 80)}{GAP}", message)
+    missing = _MISSING_FILE.match(message)
+    if missing and not missing[1].startswith(("/", "~", "..")):
+        return ErrorLine(f"{missing[1].removeprefix('./').rstrip('/')}: No such file", message)
+    masked = _GAPS.sub(GAP, _VARYING.sub(GAP, message))
+    words = set(_WORD.findall(_NAMES.sub("", masked).lower()))
+    return None if missing or words <= _GENERIC else ErrorLine(masked, message)

@@ -1,0 +1,218 @@
+"""Follow each failed call to what came next, until the same job worked.
+
+Nothing is concluded here. One session cannot tell a remedy from a coincidence.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from afterword.checks.observing.error_lines import ErrorLine, error_lines
+from afterword.checks.observing.observation import (
+    ERROR,
+    MAX_COMMAND,
+    PASSING,
+    SEQUEL,
+    Observation,
+    clean,
+)
+from afterword.shell.command_shape import Part, from_root, read_parts
+from afterword.shell.error_marks import (
+    has_failed,
+    hides_status,
+    is_suspect,
+    may_show_error,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from afterword.core.moment import ToolCall
+
+PATIENCE = 25  # calls, after which a failure is given up
+PATIENCE_WITH_A_LOOK = 4
+MAX_WAITING = 6
+MAX_BETWEEN = 3
+_MAX_REMEMBERED = 300
+_NAME = re.compile(r"[\w:./@-]{2,}")
+
+
+class Failures:
+    """Give it a session's calls in order. While none is `waiting`, only suspect ones matter.
+
+    Its whole state is the plain and redacted values in `state`, which the hook keeps between calls.
+    """
+
+    def __init__(self, root: str, state: dict[str, Any] | None = None) -> None:
+        self.root = root
+        self.state = {} if state is None else state
+        self.waiting: list[dict[str, Any]] = self.state.setdefault("waiting", [])
+        self._seen: dict[str, bool] = self.state.setdefault("seen", {})  # True once seen passing
+
+    def see(self, call: ToolCall) -> list[Observation]:
+        has_marks = may_show_error(call)
+        if not (has_marks or self.waiting):
+            return []
+        parts = parts_of(call, self.root)
+        lines = errors_of(call, parts, self.root) if has_marks else []
+        if lines or has_failed(call):
+            return self._failed(call, parts, lines)
+        if call.action == "shell" and call.failed is None and not call.output:
+            return []  # it has only begun
+        passing = self._passing(call, parts) if has_marks else []
+        return passing + self._follow(call, parts)
+
+    def _failed(
+        self, call: ToolCall, parts: Sequence[Part], lines: Sequence[ErrorLine]
+    ) -> list[Observation]:
+        if not lines and (call.action != "shell" or all(part.looks for part in parts)):
+            return []  # a search that found nothing, or a slip with the host's own tool
+        part = _culprit(parts, lines, call.output) if parts else None
+        command = clean(part.line if part else _named(call, self.root), MAX_COMMAND)
+        masks, messages = [line.masked for line in lines], [line.message for line in lines]
+        for failure in self.waiting:
+            failure["edited"] |= any(other.edits for other in parts)
+        if lines and all(failure["lines"] != masks for failure in self.waiting):
+            is_look = part is None or part.looks
+            self.waiting.append(
+                {
+                    "lines": masks,
+                    "message": " ".join(messages),
+                    "failed": command,
+                    "is_shell": part is not None,
+                    "between": [],
+                    "edited": False,
+                    "patience": PATIENCE_WITH_A_LOOK if is_look else PATIENCE,
+                }
+            )
+            del self.waiting[:-MAX_WAITING]
+        if len(self._seen) < _MAX_REMEMBERED:
+            self._seen |= {mask: False for mask in masks if mask not in self._seen}
+        tool = "" if part else clean(call.name, 80)
+        return [Observation(ERROR, lines=masks, messages=messages, command=command, tool=tool)]
+
+    def _passing(self, call: ToolCall, parts: Sequence[Part]) -> list[Observation]:
+        """Lines that look like errors, from a call that is known to have worked."""
+        if hides_status(call) or all(part.looks for part in parts):
+            return []
+        lines = {line.masked for line in error_lines(call, parts, self.root)}
+        if self.waiting:
+            likely = error_lines(call, parts, self.root, as_if_failed=True)
+            lines |= {line.masked for line in likely if line.masked in self._seen}
+        new = sorted(mask for mask in lines if not self._seen.get(mask))
+        self._seen |= dict.fromkeys(new, True)
+        return [Observation(PASSING, lines=new)] if new else []
+
+    def _follow(self, call: ToolCall, parts: Sequence[Part]) -> list[Observation]:
+        observed, left = [], []
+        for failure in self.waiting:
+            worked = self._worked(failure, call, parts)
+            failure["patience"] -= 1
+            failure["edited"] |= call.action in ("edit", "write", "patch")
+            if worked or (failure["patience"] < 0 and failure["between"]):
+                fields = {name: failure[name] for name in ("lines", "failed", "between", "edited")}
+                unsandboxed = bool(worked and call.unsandboxed)
+                observed.append(
+                    Observation(SEQUEL, **fields, worked=worked, unsandboxed=unsandboxed)
+                )
+            elif failure["patience"] >= 0:
+                left.append(failure)
+        self.waiting[:] = left
+        return observed
+
+    def _worked(self, failure: dict[str, Any], call: ToolCall, parts: Sequence[Part]) -> str:
+        """The command of this call that does the failed job. Those before it are noted."""
+        if not failure["is_shell"] and not parts:
+            named = clean(_named(call, self.root), MAX_COMMAND)
+            return named if _is_same_target(failure["failed"], named) else ""
+        failed = read_parts(failure["failed"])[-1:] if failure["is_shell"] else ()
+        for part in parts:
+            if failed and is_same_job(failed[0], part, failure["message"]):
+                return clean(part.line, MAX_COMMAND)
+            if not part.looks and len(failure["between"]) <= MAX_BETWEEN:
+                line = clean(part.line, MAX_COMMAND)
+                failure["between"] += [] if line in failure["between"] else [line]
+        return ""
+
+
+def parts_of(call: ToolCall, root: str) -> Sequence[Part]:
+    return read_parts(from_root(call.command, root)) if call.action == "shell" else ()
+
+
+def describe(call: ToolCall, root: str) -> str:
+    """The commands of a call that do any work, or else the tool and its target."""
+    parts = parts_of(call, root)
+    lines = [part.line for part in parts if not part.looks] or [part.line for part in parts]
+    return clean(" && ".join(lines) or _named(call, root), MAX_COMMAND)
+
+
+def errors_of(call: ToolCall, parts: Sequence[Part], root: str) -> list[ErrorLine]:
+    """Nothing for a call that is known to have worked, whatever it printed."""
+    only_looks = all(part.looks for part in parts)
+    return error_lines(call, parts, root) if is_suspect(call, only_looks=only_looks) else []
+
+
+def is_same_job(failed: Part, later: Part, message: str) -> bool:
+    """Whether `later` asks for what `failed` asked for, if perhaps in another way."""
+    old, new = failed.job, later.job
+    if failed.words == later.words:
+        return True
+    if not {"--help", "-h", "help", "--version"}.isdisjoint(set(later.words) - set(failed.words)):
+        return False
+    if old[0] == new[0]:
+        if old[: len(new)] == new[: len(old)]:
+            return len(old) == len(new) or min(len(old), len(new)) > 1 or _has_job(later, old)
+        wrong = set(old) - set(new)  # the error names a subcommand that there is not
+        is_guess = len(wrong) == 1 and not wrong.isdisjoint(_NAME.findall(message))
+        return is_guess and len(old) == len(new) and _are_alike(*wrong, new[-1])
+    if later.looks and not failed.looks:
+        return False
+    if _has_job(later, old):  # under a launcher, which is not the same as installing it
+        return {"install", "add", "i", "get", "which", "info"}.isdisjoint(set(new[1:]) - set(old))
+    is_tail = len(later.words) > 1 and failed.words[-len(later.words) :] == later.words
+    if is_tail or _has_job(failed, new, at_least=2):
+        return True
+    has_same_arguments = len(failed.words) > 1 and failed.words[1:] == later.words[1:]
+    return has_same_arguments or (old[0] in message and _are_alike(old[0], new[0]))
+
+
+def _has_job(part: Part, job: tuple[str, ...], at_least: int = 1) -> bool:
+    """Whether the job's words stand together in the command, after some launcher."""
+    words = [
+        os.path.basename(word)
+        for word in part.words[:10]
+        if len(word) != 2 or word[0] != "-" or word == "--"
+    ]
+    starts = range(1, len(words)) if len(job) >= at_least else ()
+    return any(tuple(words[at : at + len(job)]) == job for at in starts)
+
+
+def _are_alike(one: str, other: str) -> bool:
+    return one.startswith(other[:4]) or other.startswith(one[:4])
+
+
+def _culprit(parts: Sequence[Part], lines: Sequence[ErrorLine], output: str) -> Part:
+    """The command that the error names most. Of equals, the last that does any work."""
+    message = " ".join([line.message for line in lines])
+    named = {*_NAME.findall(message.replace(": ", " ")), *message.split()}
+    ending = set(_NAME.findall(output[-300:].replace(": ", " ")))
+
+    def score(part: Part) -> tuple[int, int, bool]:
+        words = {part.program, *[word.strip("'\"") for word in part.words]}
+        return len(words & named), 0 if part.looks else len(words & ending), not part.looks
+
+    return max(reversed(parts), key=score)
+
+
+def _named(call: ToolCall, root: str) -> str:
+    return f"{call.name} {from_root(call.path, root) or call.skill}".strip()
+
+
+def _is_same_target(failed: str, later: str) -> bool:
+    """The same tool, on a file of the same name in any folder and with any ending."""
+    (tool, _, old), (other, _, new) = failed.partition(" "), later.partition(" ")
+    stems = [os.path.splitext(os.path.basename(path))[0].lower() for path in (old, new)]
+    return tool == other and stems[0] == stems[1]

@@ -1,0 +1,145 @@
+"""Count the stored observations and self-reports. It needs no model, and writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from afterword.checks.observing import observation as kinds
+from afterword.learning.patterns import store as stored
+from afterword.learning.patterns.evidence import (
+    CountedEvidence,
+    FailedCall,
+    FalseClaim,
+    Occurrence,
+    SelfReport,
+    Sequel,
+)
+from afterword.learning.patterns.grouping.naming import founding_id
+from afterword.learning.patterns.persons_words import Typed, persons_words
+from afterword.learning.patterns.recurring_errors import recurring_errors
+from afterword.learning.patterns.remedies import Attempt
+from afterword.learning.patterns.troubles import split_plan, trouble_key
+from afterword.learning.patterns.wordings import NEVER_A_TROUBLE
+from afterword.store import events, runs, signals
+from afterword.store.database import Store
+from afterword.store.project import Project
+from afterword.store.run import Event
+
+Facts = Mapping[str, Any]
+
+
+def read_evidence(project: Project) -> CountedEvidence:
+    """All the evidence in the store, as a writer of lessons is given it."""
+    counted = read_observed(project, stored.entries(project.store))
+    return replace(counted, reports=tuple(_self_reports(project)))
+
+
+def read_observed(project: Project, known: Collection[str] = ()) -> CountedEvidence:
+    """What sessions showed, without the self-reports. An error keeps an id that is `known`."""
+    watermark = events.events_watermark(project.store, ["observation"])
+    return _counted_at(project.store, watermark, frozenset(known))
+
+
+@lru_cache(maxsize=2)
+def _counted_at(store: Store, watermark: object, known: frozenset[str]) -> CountedEvidence:
+    """A command or a server asks several times while nothing has changed."""
+    return count_observed(events.events(store, kinds=["observation"]), known)
+
+
+def count_observed(observed: Sequence[Event], known: Collection[str] = ()) -> CountedEvidence:
+    """`observed` is oldest first."""
+    began: dict[str, Occurrence] = {}
+    failures: list[FailedCall] = []
+    attempts: list[Attempt] = []
+    typed: list[Typed] = []
+    passing: dict[str, set[str]] = defaultdict(set)
+    claims: dict[str, list[tuple[Occurrence, str]]] = defaultdict(list)
+    for seen, facts in _once_each(observed):
+        began.setdefault(seen.session, seen)
+        field, lines = facts.get("field"), _texts(facts, "lines")
+        if "failed" in facts:
+            attempts.append(Attempt(seen.session, lines, _sequel(facts)))
+        if field == kinds.ERROR:
+            messages = _texts(facts, "messages")
+            messages = messages if len(messages) == len(lines) else lines
+            about = (_text(facts, name) for name in ("command", "tool", "pattern"))
+            failures.append(FailedCall(seen, lines, messages, *about))
+        elif field == kinds.PASSING:
+            for line in lines:
+                passing[line].add(seen.session)
+        elif field in (kinds.REQUEST, kinds.REFUSAL, kinds.REMEMBER):
+            typed.append(
+                Typed(seen, field, *(_text(facts, n) for n in ("text", "refused", "tool")))
+            )
+        elif field == kinds.FALSE_CLAIM:
+            claims[_text(facts, "rule")].append((seen, _text(facts, "fact")))
+    errors = recurring_errors(failures, attempts, passing, known)
+    return CountedEvidence(
+        errors=tuple(error for error in errors if len(error.cases) > 1),
+        met_once=tuple(error for error in errors if len(error.cases) == 1),
+        words=tuple(persons_words(typed)),
+        claims=tuple(_claim(rule, cases) for rule, cases in claims.items()),
+        began=tuple(began.values()),
+        failures=tuple(failures),
+        passing=passing,
+    )
+
+
+def _once_each(observed: Sequence[Event]) -> Iterator[tuple[Occurrence, Facts]]:
+    """A session and those that continue it are one, and what two readers saw in it counts once."""
+    of_run = {e.run_id: e.facts["session"] for e in observed if _text(e.facts, "session")}
+    by_first: dict[str, str] = {}
+    original: dict[str, str] = {}
+    for event in observed:
+        if first := _text(event.facts, "first"):
+            session = _text(event.facts, "session")
+            earliest = by_first.setdefault(first, original.get(session, session))
+            original.setdefault(session, earliest)
+    counted = set()
+    for event in observed:
+        run_id = event.run_id or ""
+        session = _text(event.facts, "session") or of_run.get(run_id, run_id)
+        session = original.get(session, session)
+        if (name := (session, _text(event.facts, "key"))) not in counted:
+            counted.add(name)
+            yield Occurrence(session, run_id, event.at, _text(event.facts, "where")), event.facts
+
+
+def _text(facts: Facts, name: str) -> str:
+    """A journal or a teammate may hold anything."""
+    value = facts.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def _texts(facts: Facts, name: str) -> tuple[str, ...]:
+    values = facts.get(name)
+    return tuple(v for v in values if v and isinstance(v, str)) if isinstance(values, list) else ()
+
+
+def _sequel(facts: Facts) -> Sequel:
+    commands = _text(facts, "failed"), _text(facts, "worked"), _texts(facts, "between")
+    return Sequel(*commands, bool(facts.get("edited")), bool(facts.get("unsandboxed")))
+
+
+def _claim(rule: str, cases: Sequence[tuple[Occurrence, str]]) -> FalseClaim:
+    name = founding_id(trouble_key(f"{kinds.FALSE_CLAIM} {rule}"))
+    return FalseClaim(name, tuple(seen for seen, _ in cases), rule, cases[-1][1])
+
+
+def _self_reports(project: Project) -> Iterable[SelfReport]:
+    notes = [note for note in runs.notes(project.store) if note.field != NEVER_A_TROUBLE]
+    tasks = signals.tasks(project.store) if notes else {}
+    skills = {run.run_id: run.skill for run in runs.runs(project.store)} if notes else {}
+    told: dict[tuple[str, str], list[Occurrence]] = defaultdict(list)
+    for note in notes:
+        seen = Occurrence(tasks.get(note.run_id, note.run_id), note.run_id, note.at)
+        told[note.field, note.text].append(seen)
+    reports = []
+    for (field, text), seen_in in told.items():
+        trouble, plan = split_plan(text)
+        if trouble:
+            name, skill = "s-" + trouble_key(f"{field} {text}")[:8], skills.get(seen_in[-1].run_id)
+            reports.append(SelfReport(name, tuple(seen_in), field, trouble, plan, skill))
+    return sorted(reports, key=lambda report: -len(report.sessions))

@@ -1,0 +1,324 @@
+"""Find the one change that mended an error in several sessions, and word it as a lesson.
+
+A change counts only if it can be the cause: the error names what was changed, or nothing else
+changed in between. Where there is doubt, there is no draft.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Literal
+
+from afterword.checks.observing.check_bypass import evades
+from afterword.checks.observing.error_lines import GAP
+from afterword.core.risky_advice import risky_advice
+from afterword.learning.patterns.evidence import (
+    MIN_REMEDY_SESSIONS,
+    FailedCall,
+    RecurringError,
+    Sequel,
+)
+from afterword.shell.classify import RECORDS
+from afterword.shell.command_shape import Part, read_parts
+
+# Of the sessions in which the job worked again, the share that must have made the change.
+AGREEING = 1 / 3
+# Of the failed commands, the share that must have what the change takes away.
+TYPICAL = 0.7
+MAX_QUOTED = 90
+
+Kind = Literal[
+    "launcher", "program", "word", "options", "quoting", "operands", "path", "sandbox", "step",
+    "retry",
+]  # fmt: skip
+
+_NO_FILE = ": No such file"
+_NO_PROGRAM = re.compile(r"not found|not recognized")
+_WRONG_USE = re.compile(
+    r"(?i)\busage:|\b(?:unknown|unrecogni[sz]ed|unexpected|invalid|illegal|no such|too many"
+    r"|missing) (?:\w+ )?(?:arg|flag|option|command|subcommand|switch|parameter|field|script"
+    r"|task|target)|\baccepts (?:at most )?\S+ arg|no rule to make"
+)
+_OF_MACHINE = re.compile(
+    r"(?i)no matches found|bad substitution|read-only (?:variable|file system)|not permitted"
+    r"|permission denied|sandbox|execution polic|externally-managed"
+)
+_LABEL = re.compile(r"(?i)^(?:error|fatal|err!)(?:\[\w+\])?:? ")
+_WORD = re.compile(r"-{0,2}[\w@][\w./:@-]*\w|-?\w")
+_UNTEACHABLE = re.compile(rf"{GAP}|`|\[(?:secret|repository|email|[a-z ]+)\]|REDACTED|<<")
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One session's way from an error, whose masked lines are `lines`, to the same job working."""
+
+    session: str
+    lines: tuple[str, ...]
+    sequel: Sequel
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`old` gave way to `new` in the command `job`. Changes are equal whatever their `example`."""
+
+    kind: Kind
+    job: str = ""
+    old: str = ""
+    new: str = ""
+    example: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    change: Change
+    draft: str
+
+
+def find_remedy(
+    error: RecurringError, failures: Sequence[FailedCall], attempts: Sequence[Attempt]
+) -> Remedy | None:
+    sessions: dict[Change, set[str]] = defaultdict(set)
+    for attempt in attempts:
+        for change in _changes(error, attempt.sequel) if attempt.sequel.worked else ():
+            sessions[change].add(attempt.session)
+    ended_well = len({attempt.session for attempt in attempts if attempt.sequel.worked})
+    enough = max(MIN_REMEDY_SESSIONS, ended_well * AGREEING)
+    agreed = [change for change in sessions if len(sessions[change]) >= enough]
+    # What to use instead says more than what not to use, even if fewer sessions showed it.
+    agreed += [
+        change
+        for change, met in sessions.items()
+        if len(met) >= MIN_REMEDY_SESSIONS and replace(change, new="") in agreed
+    ]
+    for change in sorted(agreed, key=lambda one: (not one.new, -len(sessions[one]))):
+        if _is_typical(change, failures):
+            parts = (change.job, change.old, change.new)
+            draft = _WORDINGS[change.kind](change, _quoted(error))
+            is_safe = change.kind == "sandbox" or not risky_advice(draft)
+            if is_safe and not any(map(_UNTEACHABLE.search, parts)):
+                return Remedy(change, draft)
+    return None
+
+
+def is_of_machine(error: RecurringError, remedy: Remedy | None) -> bool:
+    if remedy is None:
+        return bool(_OF_MACHINE.search(error.message))
+    change = remedy.change
+    is_other_name = change.kind == "program" and change.new.startswith(change.old)
+    is_local_path = bool(re.search(r"(?:^|[ =:\"'])(?:/|~|\$HOME|[A-Z]:\\)", change.new))
+    is_local = change.kind in ("sandbox", "quoting") or is_other_name or is_local_path
+    return is_local or bool(_OF_MACHINE.search(error.message))
+
+
+def is_wrong_use(error: RecurringError) -> bool:
+    """Whether the command was turned down for its arguments, before it did any work."""
+    return any(map(_WRONG_USE.search, error.messages))
+
+
+def _changes(error: RecurringError, sequel: Sequel) -> Iterator[Change]:
+    if error.lines[0].endswith(_NO_FILE):
+        yield from _of_path(error.lines[0].removesuffix(_NO_FILE), sequel)
+    old, new = read_parts(sequel.failed)[-1:], read_parts(sequel.worked)[-1:]
+    if not (old and new) or evades(old[0], new[0]):
+        return
+    failed, worked = old[0], new[0]
+    job = " ".join(failed.job)
+    is_alone = not (sequel.edited or sequel.between)
+    never_ran = is_wrong_use(error) or bool(_NO_PROGRAM.search(error.message))
+    if sequel.unsandboxed and not sequel.edited:
+        yield Change("sandbox", " ".join(failed.job[:2]))
+    elif failed.line == worked.line:
+        steps = [step for step in sequel.between if _prepares(step, failed)]
+        if len(steps) == 1 and not sequel.edited:
+            yield Change("step", new=steps[0], example=job)
+        elif is_alone and not failed.looks:
+            yield Change("retry", job)
+    elif is_alone or never_ran or not sequel.edited:
+        launched = list(_of_launch(failed, worked))
+        yield from launched if is_alone or never_ran else ()
+        if not launched and failed.program == worked.program:
+            yield from _of_arguments(error, failed, worked, is_alone)
+
+
+def _of_path(missing: str, sequel: Sequel) -> Iterator[Change]:
+    """The same file under another name, or the same look without it."""
+    old, new = ({word.strip("'\"") for word in c.split()} for c in (sequel.failed, sequel.worked))
+    if (
+        sequel.edited
+        or sequel.between
+        or not {missing, f"./{missing}", f"{missing}/"} & (old - new)
+    ):
+        return
+    stem = _stem(missing)
+    if renamed := sorted(word for word in new - old if stem and _stem(word) == stem):
+        yield Change("path", old=missing, new=renamed[0].removeprefix("./"))
+    elif "/" not in missing:  # a deeper path may be there on another branch, or tomorrow
+        yield Change("path", old=missing)
+
+
+def _stem(path: str) -> str:
+    name = path.rstrip("/").rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def _of_launch(failed: Part, worked: Part) -> Iterator[Change]:
+    """What stands before the program changed, or the program did."""
+    old, new = [*failed.setup, *failed.words], [*worked.setup, *worked.words]
+    for program in dict.fromkeys(word for word in failed.words[:4] if not word.startswith("-")):
+        name = program.rpartition("/")[2]
+        there = [at for at, word in enumerate(new[:12]) if word.rpartition("/")[2] == name]
+        here = old.index(program, len(failed.setup))
+        if not there:
+            continue
+        before, after = " ".join(old[: here + 1]), " ".join(new[: there[-1] + 1])
+        if program != failed.words[0] and there[0] > len(worked.setup):
+            break  # it is an argument of another program
+        if (before != after and failed.words[0] != worked.words[0]) or failed.setup != worked.setup:
+            yield Change("launcher", name, before, after)
+        return
+    if failed.program != worked.program:
+        yield Change("program", old=failed.words[0], new=worked.words[0])
+
+
+def _of_arguments(
+    error: RecurringError, failed: Part, worked: Part, is_alone: bool
+) -> Iterator[Change]:
+    shared = [a for a, b in zip(failed.job, worked.job, strict=False) if a == b]
+    job, named = " ".join(shared), set(_WORD.findall(" ".join(error.messages)))
+    gone = [word for word in failed.words if word not in worked.words]
+    unquoted = {
+        word.replace("'", "").replace('"', "") for word in worked.words if word[-1] in "'\""
+    }
+    if any(word in unquoted for word in gone):
+        yield Change("quoting", example=job)
+    old, new = _options(failed), _options(worked)
+    removed = [old[name] for name in old if name not in new]
+    added = [new[name] for name in new if name not in old]
+    blamed = [option for option in removed if _name_of(option) in named]
+    if blamed or is_alone:
+        removed = [_name_of(option) for option in blamed or removed]
+        if len(removed) == len(added) == 1:
+            yield Change("options", job, removed[0], added[0])
+        yield from (Change("options", job, old=option) for option in removed)
+        is_same_work = set(failed.words) <= set(worked.words)
+        yield from (Change("options", job, new=option) for option in added if is_same_work)
+    if not is_wrong_use(error):
+        return
+    if len(failed.job) == len(worked.job) == len(shared) + 1 and failed.job[-1] in named:
+        yield Change("word", old=" ".join(failed.job), new=" ".join(worked.job))
+    listed = [set(re.split(r"[\s,'\"]+", part.line)) for part in (failed, worked)]
+    if error.lines[0] == error.message and not blamed:  # it names the same word each time
+        yield from (Change("options", job, old=word) for word in named & listed[0] - listed[1])
+    if not blamed and len(_operands(worked, len(shared))) == 1 < len(
+        _operands(failed, len(shared))
+    ):
+        yield Change("operands", job)
+
+
+def _options(part: Part) -> dict[str, str]:
+    """By name, each long option with what looks like its value, and each short one alone."""
+    words, found = [*part.words[1:], "-"], {}
+    for word, following in pairwise(words):
+        if word.startswith("-") and word.strip("-"):
+            has_value = (
+                len(word) > 2 and "=" not in word and re.fullmatch(r"\w[\w,-]{0,15}", following)
+            )
+            found[_name_of(word)] = f"{word} {following}" if has_value else word
+    return found
+
+
+def _name_of(option: str) -> str:
+    return re.split(r"[= ]", option)[0]
+
+
+def _operands(part: Part, job_length: int) -> list[str]:
+    """The words right after the job, or else at its end, that no option takes as its value."""
+    words = list(part.words[job_length:])
+    words = words[: words.index("--")] if "--" in words else words
+    values = {option.partition(" ")[2] for option in _options(part).values()}
+    return [word for word in words if not word.startswith("-") and word not in values]
+
+
+def _prepares(step: str, failed: Part) -> bool:
+    """Whether a command could have mended the failure, and is no way round it."""
+    parts = read_parts(step)
+    return bool(parts) and parts[0].kind > RECORDS and not evades(failed, parts[0])
+
+
+def _is_typical(change: Change, failures: Sequence[FailedCall]) -> bool:
+    """Whether the failed commands, taken together, bear the change out."""
+    commands = Counter(failure.command for failure in failures)
+
+    def share(text: str) -> float:
+        pattern = re.compile(rf"(?<![\w-]){re.escape(text)}(?![\w-])")
+        return sum(n for command, n in commands.items() if pattern.search(command)) / len(failures)
+
+    def of_job() -> float:
+        job = tuple(change.job.split())
+        same = (n for c, n in commands.items() for p in read_parts(c) if p.job[: len(job)] == job)
+        return sum(same) / len(failures)
+
+    if change.kind in ("options", "word", "program") and change.old:
+        return share(change.old) >= TYPICAL
+    if change.kind == "options":
+        return share(_name_of(change.new)) <= 1 - TYPICAL and of_job() >= TYPICAL
+    if change.kind == "launcher":
+        return share(change.old) >= AGREEING
+    return change.kind not in ("operands", "retry") or of_job() >= TYPICAL
+
+
+def _quoted(error: RecurringError) -> str:
+    """The message if it is the same each time, or else the part of it that is."""
+    text = error.lines[0] if error.lines[0] != error.message else error.message
+    text = _LABEL.sub("", text).strip(f"{GAP} :.").replace("`", "'").replace('"', "'")
+    return f'"{text if len(text) <= MAX_QUOTED else text[:MAX_QUOTED].rpartition(" ")[0] + GAP}"'
+
+
+def _launcher(change: Change, error: str) -> str:
+    if change.new == change.job:
+        prefix = change.old.removesuffix(change.job).strip()
+        if prefix and not prefix.endswith("/"):
+            return f"Run `{change.job}` without `{prefix}`: `{change.old}` fails with {error}."
+    return f"Run `{change.new}`, not `{change.old}`, which fails with {error}."
+
+
+def _option(change: Change, error: str) -> str:
+    if change.old and change.new:
+        return (
+            f"Run `{change.job}` with `{change.new}`, not `{change.old}`, which fails with {error}."
+        )
+    if change.old:
+        return f"Don't pass `{change.old}` to `{change.job}`: it fails with {error}."
+    return f"If `{change.job}` fails with {error}, add `{change.new}`."
+
+
+def _path(change: Change, _: str) -> str:
+    if change.new:
+        return f"Use `{change.new}`: there is no `{change.old}`."
+    return f"Leave `{change.old}` out of commands: the repository's root has no such path."
+
+
+_WORDINGS: dict[Kind, Callable[[Change, str], str]] = {
+    "launcher": _launcher,
+    "program": lambda c, error: f"Run `{c.new}`, not `{c.old}`, which fails with {error}.",
+    "word": lambda c, error: f"Run `{c.new}`, not `{c.old}`, which fails with {error}.",
+    "options": _option,
+    "quoting": lambda c, error: (
+        f"Quote arguments that hold special characters such as `?`, `*` or `[`, as for"
+        f" `{c.example}`: unquoted, they fail with {error}."
+    ),
+    "operands": lambda c, error: (
+        f"Give `{c.job}` one name or path at a time: with more it fails with {error}."
+    ),
+    "path": _path,
+    "sandbox": lambda c, error: (
+        f"Ask for approval to run `{c.job}` outside the sandbox: inside, it fails with {error}."
+    ),
+    "step": lambda c, error: f"When `{c.example}` fails with {error}, run `{c.new}` and try again.",
+    "retry": lambda c, error: (
+        f"When `{c.job}` fails with {error}, run it again before changing anything: it has passed"
+        " unchanged."
+    ),
+}
