@@ -67,3 +67,11 @@ def test_the_python_call_redacts_before_it_writes(repo):
     assert saved == emitted.document
     assert saved["patterns"] == {"tsg_gap": "See ~/notes.txt first."}
     assert emitted.redacted == ("home",)
+
+
+def test_the_python_call_takes_the_flags_names(repo):
+    scores = {"confidence": 3, "accuracy": 4, "completeness": 5}
+    document = afterword.emit(**scores, skill="release", agent="coder").document
+    assert (document["skill_used"], document["agent_name"]) == ("release", "coder")
+    outcome = afterword.emit(run_id="a", agent="reviewer", quality=4, effort="minimal").document
+    assert (outcome["signal_type"], outcome["quality_rating"]) == ("outcome", 4)

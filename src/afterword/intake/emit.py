@@ -12,10 +12,20 @@ from afterword.core.text import printable
 from afterword.guidance.reply import Issue
 from afterword.hook.stamp import announced, stamped
 from afterword.signals.dialects import known_name
-from afterword.signals.protocol import NOTES
+from afterword.signals.protocol import NOTES, TYPES
 from afterword.signals.signal import Signal
 from afterword.signals.writer import compose, save
 from afterword.store.project import Project, open_project
+
+# The flags of `signals emit` that are not named as their fields are.
+_FLAGS = {
+    "type": "signal_type",
+    "agent": "agent_name",
+    "skill": "skill_used",
+    "quality": "quality_rating",
+    "effort": "effort_to_merge",
+    "resumed_from": "resumed_from_run_id",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +67,7 @@ def emit(
 
 def prepare(document: Mapping[str, Any], overrides: Mapping[str, Any]) -> Signal:
     """The strict signal made of a document and the fields that replace its own."""
-    fields = _merge(document, overrides)
+    fields = _merge(_by_field_names(document), _by_field_names(overrides))
     given = {known_name(str(key)) for key, value in fields.items() if value is not None}
     if "signal_type" not in given and "quality_rating" not in given:
         fields["signal_type"] = "escalation" if "reason" in given else "execution"
@@ -92,6 +102,18 @@ def misspelt_notes(signal: Signal) -> list[Issue]:
         for key in sorted(keys - set(NOTES))
         for meant in get_close_matches(key, NOTES, 1, 0.85)
     ]
+
+
+def _by_field_names(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """`skill=` and the like mean what those flags do, unless the field is given too."""
+    named = dict(fields)
+    given = {known_name(str(key)) for key, value in fields.items() if value is not None}
+    for flag, field in _FLAGS.items():
+        value = fields.get(flag)
+        is_meant = isinstance(value, str | int) and (flag != "type" or value in TYPES)
+        if is_meant and field not in given:
+            named[field] = named.pop(flag)
+    return named
 
 
 def _merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
