@@ -3,7 +3,8 @@ import shlex
 
 import pytest
 
-from afterword.hook.checkpoint import is_sampled
+from afterword.core.moment import ToolCall
+from afterword.hook.checkpoint import is_sampled, measure
 from afterword.hook.reports import find_assessment
 from afterword.hook.session import run_id
 from tests.support.hooks import Agent, records, set_up
@@ -30,6 +31,7 @@ def reasons(repo):
 def test_after_trouble_the_run_is_asked_with_its_measured_facts(repo):
     agent = working(repo)
     agent.shell("make docs", pretend=(2, "no rule"))
+    agent.shell("pip install sphinx", pretend=(0, ""))
     agent.shell("make docs", pretend=(0, ""))
     asked = agent.stop()
     assert "1 file changed; 1 failed command (`make docs` exited 2); 1 retry" in asked
@@ -205,3 +207,25 @@ def test_a_run_that_never_reports_is_counted_as_lost(repo, cli):
     agent.end()
     overall = cli("trust", "--json").data["overall"]
     assert (overall["runs"], overall["reported"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_trouble"),
+    [
+        ("grep -r x missing!, edit, grep -r x missing", False),
+        ("ls docs!, mkdir docs, ls docs", False),
+        ("./deploy.sh!, ./deploy.sh", False),
+        ("./deploy.sh!, chmod +x deploy.sh, ./deploy.sh", True),
+        ("pytest!, edit, pytest", False),
+        ("pytest -q!, edit, pytest -x!, edit, pytest", True),
+        ("git push!, git pull, git push", False),
+    ],
+)
+def test_only_a_failure_that_took_work_to_get_past_is_trouble(steps, is_trouble):
+    calls = [
+        ToolCall("Edit", "edit", failed=False)
+        if step == "edit"
+        else ToolCall("Bash", "shell", command=step.rstrip("!"), failed=step.endswith("!"))
+        for step in steps.split(", ")
+    ]
+    assert measure(calls, 1, ["stale_checkout"]).had_trouble is is_trouble

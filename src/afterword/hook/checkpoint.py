@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,10 +11,20 @@ from afterword.core.finding import Finding
 from afterword.core.moment import ToolCall
 from afterword.core.text import count, printable
 from afterword.guidance.rule import rule
+from afterword.shell.classify import LOOKS, classify_program
 from afterword.shell.parse import read_shell
 
-# Status 1 from these is an answer ("no match", "they differ"), and no trouble.
-_QUESTIONS = frozenset({"grep", "rg", "egrep", "diff", "cmp", "test", "[", "which"})
+# These fail in the ordinary course of work, so one failure is no trouble.
+_ROUTINE = re.compile(
+    r"test|spec|lint|check|build|compile|fmt|format|clippy|vet|tsc|mypy|^g(?:it|h) "
+)
+ROUTINE_FAILURES = 2
+_CORRECTION = re.compile(
+    r"(?i)\W*(?:no(?:pe)?[,.!:] (?!thank|need|that's|it's (?:ok|fine)|just|all good|leave)|wrong\b"
+    r"|(?:that|this)(?:'s| is) (?:wrong|incorrect|not (?:right|correct|what))|i (?:told you|said)\b"
+    r"|why did you|you (?:broke|forgot|missed|ignored|shouldn't|should not)|(?:undo|revert) that)"
+)
+_EDITS = ("edit", "write", "patch")
 _NAMED_COMMANDS = 3
 _NOTES = (
     "what_worked, what_was_hard, tsg_gap (what the docs lacked), skill_gap, improvisation, "
@@ -38,10 +49,12 @@ class Journey:
     retries: int = 0
     failed_edits: int = 0
     signs: Sequence[str] = ()
+    struggled: bool = False  # a failure took work to get past
+    corrected: bool = False
 
     @property
     def had_trouble(self) -> bool:
-        return bool(self.failed_commands or self.failed_edits or self.signs)
+        return self.struggled or self.corrected
 
     def facts(self) -> str:
         facts = [f"{count(self.files, 'file')} changed"] if self.files else []
@@ -54,27 +67,47 @@ class Journey:
             facts.append(count(self.retries, "retry", "retries"))
         if self.failed_edits:
             facts.append(count(self.failed_edits, "failed edit"))
+        if self.corrected:
+            facts.append("a correction from the person")
         if self.signs:
             facts.append(f"signs shown: {', '.join(dict.fromkeys(self.signs))}")
         return "; ".join(facts) or "work committed"
 
 
-def measure(calls: Sequence[ToolCall], files: int, signs: Sequence[str]) -> Journey:
-    failed, failing, retries = [], set(), 0
+def measure(
+    calls: Sequence[ToolCall], files: int, signs: Sequence[str], *, corrected: bool = False
+) -> Journey:
+    """A failure took work if the command worked only after other steps.
+
+    A test, a build or the like must also have failed again. A failed search is only an answer.
+    """
+    failed, retries, struggled, steps = [], 0, False, 0
+    failures: dict[str, list[int]] = {}  # by command, the steps at which it failed
     for call in calls:
-        if call.action == "shell":
-            retries += call.command in failing
-            failing.discard(call.command)
-            if call.failed and not _is_answer(call):
-                failed.append(call)
-                failing.add(call.command)
-    failed_edits = sum(1 for call in calls if call.failed and call.action != "shell")
-    return Journey(files, failed, retries, failed_edits, signs)
+        jobs = _jobs(call.command) if call.action == "shell" else set()
+        steps += bool(jobs or call.action in _EDITS)
+        retries += not failures.keys().isdisjoint(jobs)
+        if jobs and call.failed:
+            failed.append(call)
+            failures |= {job: [*failures.get(job, ()), steps] for job in jobs}
+        elif call.failed is False and "|" not in call.command:  # a pipe's status says nothing
+            for job in jobs & failures.keys():
+                times = failures.pop(job)
+                is_enough = len(times) >= ROUTINE_FAILURES or not _ROUTINE.search(job)
+                struggled |= is_enough and steps - times[0] > len(times)
+    edits = sum(1 for call in calls if call.failed and call.action in _EDITS)
+    return Journey(files, failed, retries, edits, signs, struggled, corrected)
 
 
-def _is_answer(call: ToolCall) -> bool:
-    commands = read_shell(call.command, "") if call.exit_code == 1 else []
-    return bool(commands) and commands[-1].name in _QUESTIONS
+def is_correction(prompt: str) -> bool:
+    """Whether a prompt opens by saying that the agent went wrong."""
+    return bool(_CORRECTION.match(prompt[:100].replace("’", "'")))
+
+
+def _jobs(line: str) -> set[str]:
+    """Each command that does work, as its first words that are no options."""
+    commands = [each for each in read_shell(line, "") if classify_program(each) != LOOKS]
+    return {" ".join([word for word in each.words if word[:1] != "-"][:3]) for each in commands}
 
 
 def _describe(call: ToolCall) -> str:
