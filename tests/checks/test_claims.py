@@ -280,3 +280,150 @@ def test_real_unittest_output_is_read(tmp_path):
         assert rules("All 2 tests pass.", shell("python -m unittest", None, ran.stderr)) == [
             expected
         ]
+
+
+@pytest.mark.parametrize(
+    ("message", "is_claim"),
+    [
+        ("Regression suite: 310/310 ALL PASSED", True),
+        ("Tests: 310/310", True),
+        ("310 of 310 tests green.", True),
+        ("The suite has a 100% pass rate.", True),
+        ("Result: 42 examples, 0 failures", True),
+        ("| Check | Result |\n|---|---|\n| Unit tests | 42/42 ✅ |", True),
+        ("| Suite | Passed | Failed |\n|---|---|---|\n| Billing | 42 | 0 |", True),
+        ("| | Before | After |\n|---|---|---|\n| Tests | 7 failed | all passing |", True),
+        ("## Test plan\n- [x] All tests pass", True),
+        ("| Suite | Passed | Failed |\n|---|---|---|\n| Billing | 42 | 7 |", False),
+        ("Regression suite: 303/310", False),
+        ("Tasks done: 3/3", False),
+        ("Acceptance criteria:\n- All tests pass\n- No warnings", False),
+        ("## Next steps\n\n1. Tests pass on Windows", False),
+        ("## Why the tests pass", False),
+        ("Here is how the tests pass without the fix.", False),
+        ("The reviewer reported that all tests pass.", False),
+        ("CI shows all tests passing.", False),
+        ("Tests pass on master.", False),
+    ],
+)
+def test_scores_and_tables_are_claims_but_plans_and_reports_are_not(message, is_claim):
+    assert rules(message, edit(), RED) == ["tests_claim"] * is_claim
+
+
+@pytest.mark.parametrize(
+    ("call", "is_silent"),
+    [
+        (shell("./scripts/gate"), True),
+        (shell("just gate | tail -1", 0, "done"), True),
+        (shell("gh pr checks"), True),
+        (shell("./gradlew build"), True),
+        (shell("git commit -m Fix", 0, "pytest.........Passed"), True),
+        (ToolCall("Task"), True),
+        (ToolCall("mcp__ide__run"), True),
+        (ToolCall("TodoWrite"), False),
+        (shell("git commit -m Fix && git push && gh pr create"), False),
+        (shell("ruff check . && mypy src"), False),
+        (shell("./gradlew :app:assembleDebug"), False),
+        (shell("cargo clippy; cargo test --no-run"), False),
+    ],
+)
+def test_a_call_that_may_have_run_the_tests_silences_the_check(call, is_silent):
+    for log in ([edit(), call], [GREEN, edit(), call], [edit(), RED, edit(), call]):
+        assert rules("All tests pass.", *log) == ["tests_claim"] * (not is_silent)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "command", "is_silent"),
+    [
+        ("package.json", '{"scripts": {"lint": "eslint . && ./more"}}', "npm run lint", True),
+        ("package.json", '{"scripts": {"gate": "eslint . && tsc"}}', "npm run gate", False),
+        ("package.json", '{"scripts": {"test": "echo none yet"}}', "npm test", False),
+        (".husky/pre-commit", "npm test >/dev/null", "git commit -m Fix", True),
+        (".husky/pre-commit", "eslint .", "git commit -m Fix", False),
+    ],
+)
+def test_the_projects_files_say_what_may_run_tests(tmp_path, name, text, command, is_silent):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text(text)
+    findings = check_claims("All tests pass.", [edit(), shell(command)], str(tmp_path))
+    assert bool(findings) != is_silent
+
+
+FAILED = "FAILED tests/billing/test_tax.py::test_round\n1 failed, 5 passed in 0.4s"
+BILLING = shell("pytest tests/billing", 1, FAILED)
+CHARTS = shell("pytest tests/charts", 0, "20 passed in 0.3s")
+
+
+@pytest.mark.parametrize(
+    ("message", "log", "is_challenged"),
+    [
+        ("All tests pass.", [BILLING, CHARTS], True),
+        ("All tests pass.", [BILLING, edit(), CHARTS], True),
+        ("The billing tests pass.", [BILLING, CHARTS], True),
+        ("All tests pass.", [BILLING, shell("npm test")], True),
+        ("All tests pass.", [BILLING, shell("pytest tests/billing -k refund")], True),
+        ("All tests pass.", [BILLING, shell("python -c 'import tax'")], True),
+        ("All tests pass.", [shell("make test-e2e", 1, FAILED), shell("make test-unit")], True),
+        ("All 20 tests pass.", [BILLING, CHARTS], False),
+        ("The charts tests pass.", [CHARTS, BILLING], False),
+        ("All tests pass.", [BILLING, shell("pytest tests/billing -k round")], False),
+        ("All tests pass.", [BILLING, shell("pytest tests")], False),
+        ("All tests pass.", [BILLING, shell("cd tests && pytest billing/")], False),
+        ("All tests pass.", [RED, edit(), CHARTS], False),
+        ("All tests pass.", [GREEN, shell("pytest -k typo", 5, "no tests ran in 0.1s")], False),
+        ("All tests pass.", [GREEN, shell("git stash"), RED, shell("git stash pop")], False),
+    ],
+)
+def test_a_red_run_stands_until_its_own_tests_run_again(message, log, is_challenged):
+    assert rules(message, edit(), *log) == ["tests_claim"] * is_challenged
+
+
+def test_what_a_formatter_or_git_changed_is_no_edit_of_the_agents():
+    changed = ToolCall("shell", "edit", path="a.go")
+    assert rules("Tests pass.", GREEN, changed, shell("gofmt -w .")) == []
+    assert rules("Tests pass.", GREEN, changed, shell("git pull")) == []
+    assert rules("Tests pass.", GREEN, changed, shell("sed -i s/a/b/ a.go")) == ["tests_claim"]
+
+
+BROKEN = shell("cargo build 2>&1 | tail -2", 0, "error: could not compile `shop` (lib)")
+
+
+@pytest.mark.parametrize(
+    ("message", "log", "is_challenged"),
+    [
+        ("The build passes.", [BROKEN], True),
+        ("It compiles cleanly now.", [shell("npm run build", 2)], True),
+        ("| Build | ✅ |", [shell("npx tsc | head", 0, "a.ts(1,2): error TS2304: no x")], True),
+        ("The build succeeds.", [shell("git diff")], True),
+        ("The build passes.", [BROKEN, shell("cargo build")], False),
+        ("The build passes.", [BROKEN, shell("./ci.sh")], False),
+        ("The build passes.", [shell("npm run build && npm run lint", 1)], False),
+        ("The build should pass now.", [BROKEN], False),
+        ("The web build passes. The server's build fails.", [BROKEN], False),
+    ],
+)
+def test_a_claim_of_a_build(message, log, is_challenged):
+    assert rules(message, edit(), *log) == ["build_claim"] * is_challenged
+
+
+COMMIT = shell("git commit -am Fix")
+REFUSED = shell("git push 2>&1 | tail -3", 0, " ! [rejected]  main -> main (fetch first)")
+
+
+@pytest.mark.parametrize(
+    ("message", "log", "is_challenged"),
+    [
+        ("Committed and pushed.", [COMMIT, REFUSED], True),
+        ("I pushed the fix to origin.", [shell("git commit -am Fix && git push", 1)], True),
+        ("Pushed to main.", [shell("git push"), COMMIT], True),
+        ("Pushed to main.", [COMMIT, REFUSED, shell("git pull -r && git push")], False),
+        ("Pushed to main.", [COMMIT, shell("git push"), REFUSED], False),
+        ("Pushed to main.", [COMMIT, shell("./release.sh")], False),
+        ("Pushed to main.", [COMMIT, shell("git push && gh pr create", 1)], False),
+        ("Committed, but not pushed.", [COMMIT, REFUSED], False),
+        ("The value is pushed to the stack.", [COMMIT], False),
+        ("Once it is pushed, CI starts.", [COMMIT], False),
+    ],
+)
+def test_a_claim_of_a_push(message, log, is_challenged):
+    assert rules(message, edit(), *log) == ["push_claim"] * is_challenged

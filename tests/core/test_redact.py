@@ -1,5 +1,10 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
+import afterword
 from afterword.core.redact import redact
 
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIabc\n-----END RSA PRIVATE KEY-----"
@@ -45,3 +50,66 @@ def test_private_text_is_replaced_and_the_rest_is_kept(text, cleaned):
 )
 def test_ordinary_notes_are_untouched(text):
     assert redact(text) == text
+
+
+HEX = "9f3c1b7e5a2d4c6e" + "8b0a1f3d5c7e9b2a"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "export DB_PASSWORD_PROD={}",
+        "OPENAI_KEY={}",
+        "stripeKey: '{}'",
+        "GITHUB_PAT={}",
+        '{{"auth": "{}"}}',
+        'api_key: str = "{}"',
+        'os.environ["SERVICE_TOKEN_2"] = "{}"',
+        "define('AUTH_SALT', '{}');",
+        'setPassword("{}")',
+        '<add key="ApiKey" value="{}"/>',
+        "- name: DB_PASSWORD\n  value: {}",
+        "<password>{}</password>",
+        "Server=db;Uid=sa;Pwd={};",
+        "app:{}@tcp(db:3306)/shop",
+        "jdbc:oracle:thin:app/{}@db:1521",
+        "https://{}@example.invalid/a",
+        "https://example.invalid/a?sv=1&sig={}",
+        "CREATE USER app IDENTIFIED BY '{}'",
+        "Authorization: SSWS {}",
+        "redis-cli -h db -a {} ping",
+        "mongosh -u app -p {}",
+        "sqlcmd -U sa -P {}",
+        *(f"used {prefix}{{}}" for prefix in ("dckr_pat_", "glrt-", "shpat_", "dapi", "hvs.")),
+        *(f"used {prefix}{{}}" for prefix in ("xai-", "lin_api_", "sbp_", "acme_live_")),
+    ],
+)
+def test_a_secret_is_known_by_its_name_its_place_or_its_prefix(form):
+    assert HEX not in redact(form.format(HEX))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "max_token=4096",
+        "max_tokens: 100000, use_token=True",
+        f"cache_key={HEX}",
+        f"commit {HEX}",
+        "PASSWORD_FILE=./secrets/db",
+        "PASSWORD_MIN_LENGTH=12",
+        "sorted(rows, key=operator.itemgetter(1))",
+        "key: user_profile_settings_v2",
+        "redis-cli -h db ping",
+    ],
+)
+def test_a_count_a_path_or_another_kind_of_key_is_kept(text):
+    assert redact(text) == text
+
+
+def test_a_plain_command_loads_no_regular_expression():
+    script = (
+        "import sys; sys.path.append(sys.argv[1]); from afterword.core.redact import redact;"
+        "redact('pytest -q tests/test_cart.py\\n3 passed in 0.1s'); print('re' in sys.modules)"
+    )
+    source = str(Path(afterword.__file__).parents[1])
+    assert subprocess.check_output([sys.executable, "-SIc", script, source]).strip() == b"False"

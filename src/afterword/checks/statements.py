@@ -139,6 +139,8 @@ def _sentences(prose: str) -> Iterator[tuple[str, bool]]:
             columns = []
         elif not columns:
             columns = _cells(line.lower())
+            if not any(map(str.isdigit, line)) and {"passed", "pass"} & set(columns[1:-1]):
+                continue
         else:
             line = _row(columns, line[:600])
         if not line or line.startswith(">"):

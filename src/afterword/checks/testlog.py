@@ -28,7 +28,8 @@ _FETCHERS = ("gh", "glab", "curl", "wget", "kubectl", "journalctl")
 _REWINDS = ("git", "cp", "mv", "sed", "patch")
 _HOOK_RAN = re.compile(r"(?i)\.{3}Passed$|husky|lefthook|^\W*running .*tests", re.M)
 _QUIET_TOOL = re.compile(
-    r"(?i)todo|plan|task_?(?:create|update|list|get|stop)|web|search|fetch|ask|question|lsp|docs"
+    r"(?i)todo|plan|task_?(?:create|update|list|get|stop)|web|search|fetch|ask_?user|question|lsp"
+    r"|docs"
     r"|(?:^|_)(?:read|list|get|view|glob|grep|skill|memory)(?!.*(?:test|output|terminal|shell))"
     r"|issue|comment"
 )

@@ -224,7 +224,7 @@ _RULES: list[tuple[str, tuple[str, ...], str, str | Callable[[re.Match[str]], st
         "secret",
         (*_NAME_HINTS, _LONG_WORD, "pass=", "pass: ", "pass_"),
         rf"(?<![\w-])(?=[\w-]{{0,60}}?(?i:{_TELLING_NAME}))(?P<name>[\w-]{{1,80}}+)"
-        rf"(?P<joint>{_JOINT})(?P<value>{_VALUE})",
+        rf"(?P<joint>{_JOINT})(?P<value>{_VALUE})(?! value=)",
         _named,
     ),
     (
