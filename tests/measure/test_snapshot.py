@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from pathlib import Path
 
@@ -95,3 +96,26 @@ def test_regrading_makes_a_new_measurement_and_runs_no_function():
     assert old.regrade(severities={"wrong_answer": 1}).loss()[0].trials == 6
     with pytest.raises(AfterwordError, match="Give the environment"):
         new.regrade()
+
+
+def test_a_baseline_whose_code_was_hashed_by_the_first_releases_rules_still_compares():
+    made = measure(adder.add, adder.book(4))
+
+    def with_code(code):
+        graders = dataclasses.replace(made.plan.graders, code=code)
+        return dataclasses.replace(made, plan=dataclasses.replace(made.plan, graders=graders))
+
+    assert made.compare(against=with_code("0" * 64)).difference.value == 0
+    with pytest.raises(AfterwordError, match="differ in graders"):
+        made.compare(against=with_code("2:" + "0" * 64))
+
+
+def test_tokens_can_be_a_declared_metric():
+    def using(tokens):
+        return lambda c: c.trace.model(input_tokens=tokens + c.seed % 9, output_tokens=0)
+
+    declared = [Comparison("new", "old", metric="tokens")]
+    made = measure({"old": using(90), "new": using(50)}, adder.book(24), comparisons=declared)
+    (result,) = made.comparisons
+    assert (result.verdict, result.on_this_book.verdict) == ("better", "better")
+    assert result.difference.value == pytest.approx(40) and result.standing == "confirmatory"

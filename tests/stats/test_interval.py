@@ -10,8 +10,8 @@ from scipy import stats
 from afterword.stats.clusters import cluster_t, clustered_mean, standard_error
 from afterword.stats.exponentials import by_inversion, by_recursion
 from afterword.stats.interval import best_lower_bound, bounded_mean, no_events_note
-from afterword.stats.repeats import pass_k
 from afterword.stats.streams import stream, trial_seed
+from afterword.stats.within_tasks import pass_k
 
 MANY = np.arange(10_000)
 

@@ -18,7 +18,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path, PurePath
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+)
 from typing import Any
 
 from afterword.measure.canonical import digest
@@ -76,7 +83,7 @@ class Fingerprint:
             return self._describe(thing.__func__)
         if wrapped := getattr(thing, "__dict__", {}).get("__wrapped__"):
             return self._describe(wrapped)
-        if isinstance(thing, (FunctionType, BuiltinFunctionType)):
+        if isinstance(thing, (FunctionType, BuiltinFunctionType, MemberDescriptorType)):
             return thing.__qualname__
         return self._instance(thing)
 

@@ -21,7 +21,7 @@ from afterword.measure.scenario import IMPOSSIBLE, Scenario
 from afterword.measure.trial import Trial
 from afterword.stats.clusters import cluster_t, clustered_mean, totals
 from afterword.stats.interval import bounded_mean
-from afterword.stats.repeats import pass_k
+from afterword.stats.within_tasks import pass_k
 
 Score = Callable[[Trial], float | None]
 Bounds = tuple[float, float]

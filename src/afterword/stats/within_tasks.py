@@ -1,6 +1,6 @@
-"""Did this fixed book get better or worse? An exact test that compares trials within each task.
+"""What the repetitions of each task show: pass^k, and whether a fixed book got better or worse.
 
-It assumes that a task's repetitions are independent draws, and that nothing but the function
+The test assumes that a task's repetitions are independent draws, and that only the function
 differed between the two sides. It says nothing of any other task.
 """
 
@@ -12,7 +12,7 @@ from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from afterword.stats.exponentials import Floats
 from afterword.stats.interval import one_tail
@@ -122,6 +122,22 @@ def _hypergeometric(trials: int, passes: int, dealt: int) -> Floats:
     logs = np.r_[0.0, np.cumsum(steps)]
     weights = np.exp(logs - logs.max())
     return np.r_[np.zeros(counts[0]), weights / weights.sum()]  # type: ignore[no-any-return]
+
+
+def pass_k(correct: ArrayLike, repetitions: ArrayLike, k: int) -> Floats:
+    """For each scenario, the chance that k of its trials, drawn without replacement, all pass.
+
+    That is C(c, k) / C(R, k), which is unbiased if a scenario's trials are exchangeable.
+    """
+    c, r = np.broadcast_arrays(np.asarray(correct, float), np.asarray(repetitions, float))
+    if k < 1 or (r < k).any():
+        raise ValueError(f"pass^{k} needs k of 1 or more, and k repetitions of every scenario")
+    if ((c < 0) | (c > r) | (c != np.round(c))).any():
+        raise ValueError("a count of correct trials must be whole, from 0 to the repetitions")
+    scores = np.ones(c.shape)
+    for drawn in range(k):
+        scores *= np.maximum(c - drawn, 0) / (r - drawn)
+    return scores
 
 
 def task_rates(

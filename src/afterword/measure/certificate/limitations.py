@@ -118,6 +118,8 @@ def _run(certificate: Facts) -> Iterator[str]:
         )
     if missing := sum(trial.cost is None for trial in trials):
         yield f"The cost of {missing:,} of {count(len(trials), 'trial')} is unknown."
+    if any(trial.model_steps for trial in trials) and not any(trial.path for trial in trials):
+        yield "No tool call was seen. Either it made none, or it returned no log of them."
     if note := type_mismatches(certificate):
         yield note
 

@@ -13,7 +13,7 @@ from afterword.measure.tables.trials import Trials
 from afterword.stats.clusters import cluster_t, encode, standard_error
 from afterword.stats.exponentials import Floats
 from afterword.stats.interval import bounded_mean, no_events_note
-from afterword.stats.repeats import pass_k
+from afterword.stats.within_tasks import pass_k
 
 MAX_K = 100
 
