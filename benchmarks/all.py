@@ -29,6 +29,8 @@ class Benchmark(NamedTuple):
 
 BENCHMARKS = [
     Benchmark("hook_latency", timed=True),
+    Benchmark("resident_hook", timed=True),
+    Benchmark("first_install", timed=True, takes="history"),
     Benchmark("false_alarms"),
     Benchmark("replay", takes="clone"),
     Benchmark("grouping", takes="data"),
@@ -140,6 +142,7 @@ def main() -> int:
     known = {benchmark.name: benchmark for benchmark in BENCHMARKS}
     parser = data_parser(__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
+    parser.add_argument("--history", type=Path, metavar="DIR", help="see first_install.py")
     parser.add_argument("--clone", type=Path, metavar="DIR", help="a git repository to replay")
     parser.add_argument(
         "--timed", action=argparse.BooleanOptionalAction, help="only those that time, or do not"
