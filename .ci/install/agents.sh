@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The four agent CLIs, at the versions that the rig pins (about 1 GB; needs Node 20 and npm).
+# The agent CLIs, at the versions that the rig pins (about 1.5 GB; needs Node 20 and npm).
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 prefix="${AFTERWORD_TEST_TOOLS:-$PWD/.tools}/clis"

@@ -23,7 +23,7 @@ _WORK_SECONDS = 2.5  # what is left over is for saving and answering
 MAX_PAYLOAD = 32 * 2**20
 
 _USAGE = """\
-usage: afterword-hook [--host claude|codex|gemini|copilot|cursor] [--event EVENT] < payload.json
+usage: afterword-hook [--host {hosts}] [--event EVENT] < payload.json
 
 Reads one event of a coding agent, and prints that host's answer or nothing. EVENT is start, prompt,
 pre, post, stop or end; by default, the payload's own. `afterword init` wires it, and
@@ -93,7 +93,9 @@ def main() -> NoReturn:
         deadline = Deadline(_WORK_SECONDS)
         _leave_after(SECONDS - 0.15)  # starting Python counts too
         if "--help" in sys.argv or "-h" in sys.argv or os.isatty(0):
-            os.write(1, _USAGE.encode())
+            from afterword.hosts import NAMES
+
+            os.write(1, _USAGE.format(hosts="|".join(NAMES)).encode())
         else:
             # Whatever a user's sign prints must not reach the host as our answer.
             output = os.dup(1)

@@ -1,7 +1,8 @@
 """The coding agents that call the hook. Each has a folder, and its name in `NAMES`.
 
 A folder holds `hook.py` (its events), `profile.py` (how it is set up and run) and, if its
-transcripts can be read, `transcript.py`. Only `hook.py` loads on the quiet path.
+transcripts can be read, `transcript.py`; if it takes our plugin, `plugin.py`. Only
+`hook.py` loads on the quiet path.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from afterword.hosts.host import Host
     from afterword.hosts.profile import Profile
 
-NAMES = ("claude", "codex", "gemini", "copilot", "cursor")
+NAMES = ("claude", "codex", "gemini", "copilot", "cursor", "opencode")
 
 
 def find_host(name: str) -> Host | None:

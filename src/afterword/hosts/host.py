@@ -81,6 +81,8 @@ class Host:
     local_file = ""
     user_file: str
     home_variable = ""
+    # Files of ours that it needs beside that file: each path from its folder, and the original.
+    companions: ClassVar[dict[str, str]] = {}
     # Whether a session in a linked worktree also reads the main checkout's local file.
     shares_local_file = False
     # Where all hooks can be turned off, if not in those files. The user's is named as the last.
@@ -228,7 +230,11 @@ def tool_call(name: str, given: Any) -> ToolCall:
     if not isinstance(given, dict):
         given = {}
     if _ACTIONS.get(name.lower()) == "shell":
-        return ToolCall(name, "shell", command=_shell_command(given))
+        call = ToolCall(name, "shell", command=_shell_command(given))
+        call.unsandboxed = given.get("sandbox_permissions") == "require_escalated" or any(
+            map(given.get, ("with_escalated_permissions", "dangerouslyDisableSandbox"))
+        )
+        return call
     if name.endswith(SIGNAL_TOOLS):
         return ToolCall(name, "signal")
     path = text(given, "file_path", "path", "notebook_path", "absolute_path", "dir_path")

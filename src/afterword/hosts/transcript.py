@@ -80,6 +80,14 @@ class Reader:
         """The transcripts that may be of these checkouts; `head` settles it."""
         raise NotImplementedError
 
+    @classmethod
+    def size(cls, path: str) -> int:
+        return os.path.getsize(path)
+
+    @classmethod
+    def modified(cls, path: str) -> float:
+        return os.path.getmtime(path)
+
     def head_in(self, record: Json, roots: Sequence[str]) -> Head | None:
         raise NotImplementedError
 

@@ -10,7 +10,7 @@ import pytest
 from afterword.core import jsonc
 from afterword.core.text import decode
 from afterword.hook.wiring.hookfile import HookFile
-from afterword.hosts import NAMES
+from afterword.hosts import NAMES, load_host
 from tests.support.hooks import captured
 
 LOCAL = ".claude/settings.local.json"
@@ -117,7 +117,7 @@ def test_uninstall_keeps_what_the_user_added_since(repo, cli):
 @pytest.mark.parametrize("flags", [[], ["--shared"], ["--user"]])
 def test_uninstall_undoes_init(flags, repo, cli, home):
     for name in NAMES:
-        (home / f".{name}").mkdir()
+        os.makedirs(load_host(name).home())
     exclude = repo.path / ".git/info/exclude"
     before = snapshot(repo.path), snapshot(home), exclude.read_bytes()
     assert len(cli("init", *flags, "--json").data["wiring"]) == len(NAMES)

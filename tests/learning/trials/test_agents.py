@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from afterword.learning.trials.agents import PRESETS
 from tests.support import agents
 from tests.support.tools import need_tool
 from tests.support.trials import SKILL, troubled, write_book
@@ -17,7 +18,7 @@ for word; do case $word in model*=*) echo "$word";; esac; done > ~/.codex/config
 """
 
 
-@pytest.mark.parametrize("host", agents.HOSTS)
+@pytest.mark.parametrize("host", PRESETS)
 def test_a_preset_gets_the_prompt_and_the_lesson_and_works_in_the_checkout(
     host, repo, cli, tmp_path, monkeypatch
 ):

@@ -44,10 +44,10 @@ _ORDER = ("lost", "gained", "could_not_check", "same")
     "--agent",
     required=True,
     metavar="COMMAND",
-    help="A command that reads its prompt on standard input; FILE.py:NAME; or claude, codex, "
-    "gemini or copilot.",
+    help="A command that reads its prompt on standard input; FILE.py:NAME; or an agent's "
+    "name, such as claude or codex.",
 )
-@click.option("--model", metavar="NAME", help="The model, for one of those four.")
+@click.option("--model", metavar="NAME", help="The model, for an agent given by its name.")
 @click.option(
     "--budget",
     type=click.IntRange(1),

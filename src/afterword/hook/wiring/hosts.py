@@ -91,12 +91,28 @@ def wire(places: Places, host: Host, scope: str) -> Wiring:
     needs_path = portable and (scope == "shared" or sys.platform == "win32")
     if portable and not needs_path:
         commands.write_shim()
-    if after == before:
+    stale = stale_companions(host, path)
+    for companion, data in stale.items():
+        replace_file(companion, data)
+    if after == before and not stale:
         return Wiring(host.name, path, "unchanged", portable, needs_path)
     backup = _back_up(before, _backups(places, host, path))
     replace_file(path, after.data)
     change = "updated" if before.ours() else "wired"
     return Wiring(host.name, path, change, portable, needs_path, backup)
+
+
+def stale_companions(host: Host, path: str) -> dict[Path, bytes]:
+    """The files that must lie beside a settings file and are missing or differ, made right."""
+    wanted = {
+        Path(path).parent / name: Path(source).read_bytes()
+        for name, source in host.companions.items()
+    }
+    return {
+        file: data
+        for file, data in wanted.items()
+        if not file.is_file() or file.read_bytes() != data
+    }
 
 
 def unwire(places: Places, host: Host, path: str) -> Wiring | None:
@@ -110,11 +126,15 @@ def unwire(places: Places, host: Host, path: str) -> Wiring | None:
     backup = _back_up(wired, folder)
     found = {hook.event: wired.events[hook.event][hook.path[2]] for hook in wired.ours()}
     entries = {event: found[event] for event in host.events if event in found}
+    top = places.root if path != user_file(host) else host.home()
+    for companion in (Path(path).parent / name for name in host.companions):
+        if companion.is_file():
+            delete_file(str(companion), top)
     is_bare = left.settings in ({}, host.skeleton) and "/" not in left.text  # nor a comment
     if original is not None and _becomes(original, entries, host) == wired.data:
         replace_file(path, original.data)
     elif is_bare and not os.path.islink(path):
-        delete_file(path, places.root if path != user_file(host) else host.home())
+        delete_file(path, top)
     else:
         replace_file(path, left.data)
     if places.is_git and host.local_file and path == project_files(places, host)[0]:

@@ -15,7 +15,7 @@ from afterword.core.text import read_text
 from afterword.hook.session import last_call
 from afterword.hook.wiring import commands
 from afterword.hook.wiring.hookfile import MAX_BYTES, HookFile
-from afterword.hook.wiring.hosts import find_plugin, project_files, user_file
+from afterword.hook.wiring.hosts import find_plugin, project_files, stale_companions, user_file
 from afterword.hosts.host import Host
 from afterword.hosts.plugin import LAUNCH
 
@@ -54,6 +54,11 @@ def host_status(places: Places, host: Host) -> HostStatus:
                 slower = f"so the slower {commands.PROGRAM} runs. Run `afterword init` again."
                 status.problems.append(f"{path} names {missing}, which is gone, {slower}")
                 missing = ""
+            for companion in stale_companions(host, path):
+                if companion.exists():
+                    status.problems.append(f"{companion} is not this version's; `init` renews it.")
+                else:
+                    missing = str(companion)
             if missing:
                 status.problems.append(f"{path} runs {missing}, which cannot be found.")
             elif host.name == "copilot" and file.settings.get("disableAllHooks") is True:

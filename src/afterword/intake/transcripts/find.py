@@ -103,7 +103,7 @@ def find_transcripts(
         for path in load_reader(host).files(roots):
             mark, is_packed = Mark.from_stamp(stamps.get(file_key(path))), path.endswith(PACKED)
             try:
-                size = os.path.getsize(path)
+                size = load_reader(host).size(path)
                 if size and size == mark.size and not is_packed:
                     found.append(Transcript(host, path, size, mark))
                     continue

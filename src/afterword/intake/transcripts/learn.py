@@ -1,7 +1,6 @@
 """Learn from the agents' own transcripts of this project. They are read in place, and not kept."""
 
 import math
-import os
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -96,7 +95,7 @@ def _read(transcript: Transcript, sessions: "_Sessions", done: History) -> tuple
             reader.records = reader.unknown = reader.damaged = reader.unfinished = 0
         yield from reader.steps(transcript.size)
 
-    file, modified = pointer(host, session, path), os.path.getmtime(path)
+    file, modified = pointer(host, session, path), reader.modified(path)
     times: dict[str, int] = {}
     observed = []
     for observation, at in observations(observer, steps()):

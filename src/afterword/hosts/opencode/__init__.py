@@ -1,0 +1,1 @@
+"""OpenCode, version 1."""
