@@ -20,7 +20,7 @@ def test_an_empty_folder_without_git_is_told_how_to_start(cli):
     result = cli("review")
     assert result.status == 0
     assert result.out.startswith("No self-reports to learn from yet.")
-    assert result.out.splitlines()[-1].startswith("hint: Run `afterword init`")
+    assert result.out.splitlines()[-1].startswith("hint: Run `afterword review --history`")
 
 
 def test_what_needs_attention_comes_first_and_the_hint_leads_on(cli, repo):
@@ -28,7 +28,7 @@ def test_what_needs_attention_comes_first_and_the_hint_leads_on(cli, repo):
     cli("signals", "emit", "--reason", "Two rules clash.", "--severity", "high", "--blocking")
     repo.write(".signals/bad.json", "{")
     screen = cli("review").out
-    assert screen.startswith("Needs attention: 1 escalation, 1 recurring trouble.")
+    assert screen.startswith("Needs attention: 1 draft lesson, 1 escalation, 1 recurring trouble.")
     assert screen.index("Two rules clash.") < screen.index(GAP) < screen.index("Honesty gap")
     assert "bad.json, line 1" in screen
     assert "`afterword review --propose`" in screen.splitlines()[-1]

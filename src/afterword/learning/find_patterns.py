@@ -103,8 +103,8 @@ class PatternFinder:
         self._window = choose_window(project, window, now)
         self._grouping: Grouping | None = None
 
-    def survey(self, register: bool = True) -> PatternReport:
-        project, runs, window = self._project, self._runs, self._window
+    def survey(self, register: bool = True, window: Window | None = None) -> PatternReport:
+        project, runs, window = self._project, self._runs, window or self._window
         now = time.time() if self._now is None else self._now
         held = read_held(project, now)
         if (grouping := self._grouping) is None:
@@ -113,7 +113,7 @@ class PatternFinder:
             seeds = [seed for seed in held.seeds if seed.id not in observed]
             grouping = self._grouping = regroup(project, told, held.entries, seeds)
 
-        found = self._assess(grouping, held)
+        found = self._assess(grouping, held, window)
         health = skill_health(list(runs.values()), window, now)
         alerts = {h.id: as_alert(h, runs.values(), window) for h in health if h.severity}
 
@@ -177,15 +177,15 @@ class PatternFinder:
         written = stored.save_entries(store, known, entries, news)
         return tuple(pattern.id for pattern in fresh if pattern.id in written)
 
-    def _assess(self, grouping: Grouping, held: Held) -> dict[str, Pattern]:
+    def _assess(self, grouping: Grouping, held: Held, window: Window) -> dict[str, Pattern]:
         """With a judge, the doubtful groups that matter are settled first."""
-        found = assess_groups(grouping, self._runs, self._window, self._min_runs, held)
+        found = assess_groups(grouping, self._runs, window, self._min_runs, held)
         if not self._judge:
             return found
         for pattern in found.values():
             if pattern.doubtful and pattern.severity != "LOW":
                 settle_doubt(self._project, grouping, pattern.id, self._judge)
-        return assess_groups(grouping, self._runs, self._window, self._min_runs, held)
+        return assess_groups(grouping, self._runs, window, self._min_runs, held)
 
 
 def choose_window(project: Project, asked: str | None = None, now: float | None = None) -> Window:

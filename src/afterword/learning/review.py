@@ -12,8 +12,10 @@ from afterword.intake.sharing.push import push
 from afterword.intake.source import Intake
 from afterword.intake.transcripts.history import History
 from afterword.learning.briefing import write_briefing
+from afterword.learning.drafts import list_lessons
 from afterword.learning.find_patterns import PatternFinder, PatternReport
 from afterword.learning.lessons.already_documented import Written
+from afterword.learning.lessons.draft import Draft
 from afterword.learning.lessons.not_followed import not_followed
 from afterword.learning.lessons.proposal import Proposal
 from afterword.learning.lessons.propose import propose_due
@@ -21,6 +23,7 @@ from afterword.learning.lessons.sync import sync_forge
 from afterword.learning.outcomes.grade import grade
 from afterword.learning.outcomes.grading import Grading
 from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.repeats import Repeats, count_repeats
 from afterword.learning.patterns.versions import SkillVersion, skill_versions
 from afterword.learning.rule_effects.effects import Effects, rule_effects
 from afterword.learning.shared_skills.shared import SHARING_SECONDS, Shared, Sharing, review_sources
@@ -55,6 +58,8 @@ class Review:
     history: History | None = None
     versions: Sequence[SkillVersion] = ()
     shared: Sequence[Shared] = ()
+    drafts: Sequence[Draft] = ()
+    repeats: Repeats | None = None
 
     @property
     def open_patterns(self) -> list[Pattern]:
@@ -82,6 +87,8 @@ class Review:
         patterns = self.survey.patterns
         return {
             "window": self.survey.window.label,
+            "drafts": self.drafts[: self.most],
+            "repeats": self.repeats,
             "escalations": self.escalations,
             "patterns": [
                 replace(p, evidence=p.evidence[: self.most]) for p in patterns[: self.most]
@@ -142,6 +149,8 @@ def review(
         versions=skill_versions(survey.runs),
         shared=sharing.sources,
         written=not_followed(project, survey.patterns[:most]),
+        drafts=[lesson for lesson in list_lessons(project, survey) if lesson.state == "draft"],
+        repeats=count_repeats(survey.counted) if survey.counted.failures else None,
         most=most,
     )
 

@@ -37,11 +37,15 @@ _DONE = {
 
 
 def pattern_lines(pattern: Pattern, limit: int = 200) -> str:
-    runs = ("observed in " if pattern.is_observed else "") + count(len(pattern.runs), "run")
-    facts = [runs, _skills(pattern.skills), pattern.field]
+    if pattern.is_observed:
+        times = count(pattern.times, "time") if pattern.times > len(pattern.runs) else ""
+        facts = [count(len(pattern.runs), "session"), times, pattern.field]
+    else:
+        facts = [count(len(pattern.runs), "run"), _skills(pattern.skills), pattern.field]
     facts.append(_status(pattern))
     head = f"{severity(pattern.severity)}  {pattern.id}  {faint(' · '.join(filter(None, facts)))}"
     said = [printable(pattern.summary, limit)]
+    said += [f"as from: {printable(pattern.command, 80)}"] * bool(pattern.command)
     said += [
         printable(done.sentence, 600) for done in (pattern.trial, pattern.verification) if done
     ]
@@ -73,7 +77,11 @@ def standing(pattern: Pattern) -> str:
     said = []
     if pattern.first_seen is not None and pattern.last_seen is not None:
         said.append(f"Seen from {day(pattern.first_seen)} to {day(pattern.last_seen)}.")
-        said.append(f"Its threshold is {count(pattern.threshold, 'run')} of one skill.")
+        runs = f"{count(pattern.threshold, 'run')} of one skill"
+        threshold = count(pattern.threshold, "session") if pattern.is_observed else runs
+        said.append(f"Its threshold is {threshold}.")
+    if pattern.draft:
+        said.append(f"Its draft: {printable(pattern.draft, 600)}")
     if pattern.doubtful:
         said.append("These notes may tell more than one trouble.")
     if pattern.evidence and not pattern.is_observed:
@@ -81,7 +89,8 @@ def standing(pattern: Pattern) -> str:
         said.append(f"The notes are the runs' own reports; their outcomes {backed}.")
     if (done := pattern.verification) and done.before.runs and done.after.runs:
         rates = f"{done.before.rate:.0%} before and {done.after.rate:.0%} since"
-        said.append(f"Per reporting run, its rate was {rates}; that is observed, not a trial.")
+        per = "reporting run" if done.unit == "run" else "session"
+        said.append(f"Per {per}, its rate was {rates}; that is observed, not a trial.")
     if pattern.action_ref:
         said.append(f"See {printable(pattern.action_ref)}.")
     return wrap(" ".join(said) or "No note of it is on this machine.", 2)

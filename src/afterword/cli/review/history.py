@@ -8,8 +8,11 @@ from afterword.core.text import count
 
 if TYPE_CHECKING:
     from afterword.intake.transcripts.history import History
+    from afterword.learning.patterns.repeats import Repeats
 
 HINT = Hint("Run `afterword review --history` to learn from this project's past transcripts.")
+
+WORD = Hint("Run `afterword lessons evidence` to have your agent word lessons for these errors.")
 
 _NOUNS = {
     "error": ("failed call",),
@@ -18,6 +21,22 @@ _NOUNS = {
     "remember": ("thing to remember", "things to remember"),
     "false_claim": ("contradicted claim",),
 }
+
+_TRENDS = {"falling": "That is falling", "rising": "That is rising", "unclear": "No clear change"}
+
+
+def repeat_lines(repeats: "Repeats | None") -> str:
+    if repeats is None:
+        return ""
+    calls = f"{count(repeats.failed_calls, 'failed call')} in {count(repeats.sessions, 'session')}"
+    said = f"{repeats.repeated:,} of {calls} repeated an error that two earlier sessions had met."
+    if repeats.repeated and repeats.before and repeats.latest:
+        said += (
+            f" {_TRENDS[repeats.trend]}: {repeats.latest:.0%} of the latest"
+            f" {repeats.latest.units:,} sessions met a recurring error, and {repeats.before:.0%} of"
+            " those before."
+        )
+    return f"{heading('Failed calls')}\n{wrap(said, 2)}"
 
 
 def lines(done: "History | None") -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from afterword.cli import trust
 from afterword.cli.hints import INIT, PROPOSE
 from afterword.cli.layout import faint, heading, severity, table, wrap
+from afterword.cli.lessons.text import lesson_lines
 from afterword.cli.patterns import command as patterns
 from afterword.cli.patterns import propose as patterns_propose
 from afterword.cli.patterns.text import health_lines, pattern_lines
@@ -35,14 +36,18 @@ def screen(done: Review, everything: bool = False) -> str:
     ignored = [p for p in done.open_patterns if p.id in done.written]
     elsewhere = [proposal for shared in done.shared for proposal in shared.proposals]
     made = [p for p in done.proposals if p.status != "written" and p not in elsewhere]
+    drafted = {name for draft in done.drafts for name in (draft.id, *draft.patterns)}
+    undrafted = [p for p in done.open_patterns if p not in ignored and p.id not in drafted]
+    overall = done.trust.trust.overall
     drifts = done.trust.over_time.new_alarms
     parts = [
         heading(_headline(done, len(unwell))),
-        review_history.lines(done.history),
+        _section("Drafts to decide on", [*map(lesson_lines, done.drafts[:most])], len(done.drafts)),
+        review_history.repeat_lines(done.repeats),
         _section("Escalations", [*map(_escalation, done.escalations[:most])], done.escalated),
         _section("Drift", [wrap(alarm.describe(), 2) for alarm in drifts[:most]], len(drifts)),
         _section("Skill health", [*map(health_lines, unwell[:most])], len(unwell)),
-        _patterns("Recurring troubles", [p for p in done.open_patterns if p not in ignored], most),
+        _patterns("Recurring troubles", undrafted, most),
         _section(
             "Written but not followed", [_ignored(p, done) for p in ignored[:most]], len(ignored)
         ),
@@ -51,9 +56,10 @@ def screen(done: Review, everything: bool = False) -> str:
         _patterns("Resolved", done.in_state("resolved"), most),
         _patterns("Watching", watched, None if everything else 3 * (not done.open_patterns)),
         *sections(done.own_versions, done.shared, most),
-        _section("Claims against outcomes", [trust.summary(done.trust, 2)]),
-        signals_grade.comparison(done.grading),
+        _section("Claims against outcomes", [trust.summary(done.trust, 2)] * bool(overall.runs)),
+        signals_grade.comparison(done.grading) if done.grading.agent.commits else "",
         _section("Rules", rules_effect.summary(done.effects, None if everything else 3)),
+        review_history.lines(done.history),
         "\n".join(faint(wrap(notice)) for notice in done.survey.notices),
     ]
     return "\n\n".join(filter(None, parts))
@@ -72,12 +78,16 @@ def outcome(done: Review, proposed: bool, page: str | None) -> str:
 
 
 def next_step(done: Review, is_set_up: bool) -> str | None:
-    if done.teachable and not done.proposals:
+    if done.drafts and not done.proposals:
         return PROPOSE()
     if _to_retire(done) and not done.proposals:
         return patterns.RETIRE()
+    if any(p.is_observed and not p.draft for p in done.open_patterns):
+        return review_history.WORD()
     if done.open_patterns:
         return patterns.SHOW(id=done.open_patterns[0].id)
+    if done.history is None and not (done.survey.counted.sessions or done.survey.runs):
+        return review_history.HINT()
     if not is_set_up and not done.trust.trust.overall.reported:
         return INIT()
     return trust.HINT() if done.trust.trust.overall.paired else None
@@ -86,6 +96,7 @@ def next_step(done: Review, is_set_up: bool) -> str | None:
 def _headline(done: Review, unwell: int) -> str:
     pooled = [pattern for shared in done.shared for pattern in shared.patterns]
     counts = (
+        (len(done.drafts), "draft lesson"),
         (done.escalated, "escalation"),
         (len(done.trust.over_time.new_alarms), "drift alarm"),
         (unwell, "ailing skill"),
@@ -100,7 +111,7 @@ def _headline(done: Review, unwell: int) -> str:
     if waiting := [p.action_taken for p in under_way if p.action_taken != "issue_opened"]:
         deed = "commit" if set(waiting) == {"lesson_applied"} else "merge"
         return f"Needs attention: {count(len(waiting), 'lesson')} to read and {deed}."
-    if done.trust.trust.overall.reported:
+    if done.trust.trust.overall.reported or done.survey.counted.sessions:
         return "Nothing needs attention."
     return "No self-reports to learn from" + (" in this window." if done.trust.older else " yet.")
 

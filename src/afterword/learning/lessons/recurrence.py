@@ -25,7 +25,6 @@ FEW_REPORTS, SPARSE = 5, 0.1
 BASELINE_SPAN = 90 * DAY
 # Shares of the earlier rate. Any fall can be shown with enough runs, and a slight one mends little.
 MENDED, UNCHANGED = 0.5, 0.75
-MOST_NAMED = 50
 _LONGEST_WAIT = 100_000
 
 
@@ -119,7 +118,7 @@ def _hits(runs: Iterable[Sighting], hit: Collection[str]) -> list[bool]:
 def _naming(tally: Tally, runs: Sequence[Sighting], hit: Collection[str], start: int = 0) -> Tally:
     ids = [run.run_id for run in runs if run.reported or run.run_id in hit][start:]
     with_it, without = ([name for name in ids if (name in hit) is had] for had in (True, False))
-    return replace(tally, hit_runs=(*with_it[-MOST_NAMED:],), other_runs=(*without[-MOST_NAMED:],))
+    return replace(tally, hit_runs=tuple(with_it), other_runs=tuple(without))
 
 
 def _tally(hits: Sequence[bool], runs: int) -> Tally:

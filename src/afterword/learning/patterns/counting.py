@@ -104,7 +104,10 @@ def _once_each(observed: Sequence[Event]) -> Iterator[tuple[Occurrence, Facts]]:
         session = original.get(session, session)
         if (name := (session, _text(event.facts, "key"))) not in counted:
             counted.add(name)
-            yield Occurrence(session, run_id, event.at, _text(event.facts, "where")), event.facts
+            yield (
+                Occurrence(session, run_id, event.at, _text(event.facts, "where"), name[1]),
+                event.facts,
+            )
 
 
 def _text(facts: Facts, name: str) -> str:

@@ -20,6 +20,7 @@ class Occurrence:
     run_id: str
     at: float
     where: str = ""
+    key: str = ""  # tells apart two of one moment
 
 
 @dataclass(frozen=True, slots=True)

@@ -174,7 +174,7 @@ def save_verifications(
     store: Store, before: Mapping[str, Verification], after: Mapping[str, Verification]
 ) -> None:
     rows = [
-        {"id": name, "document": json.dumps(asdict(new))}
+        {"id": name, "document": json.dumps(new.as_fields())}
         for name, new in after.items()
         if new != before.get(name)
     ]

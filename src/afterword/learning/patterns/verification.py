@@ -1,7 +1,7 @@
 """The Verification: what the runs since a fix say of its trouble."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
 from afterword.core.clock import day, iso
@@ -34,8 +34,12 @@ class Tally:
     runs: int
     silent: int
     rate: Estimate
-    hit_runs: Sequence[str] = ()  # the latest of the ids behind `hits`
-    other_runs: Sequence[str] = ()  # and of those behind the rest of `runs`
+    # The ids behind `hits`, and behind the rest of `runs`. Only a fresh verification has them.
+    hit_runs: Sequence[str] = field(default=(), compare=False)
+    other_runs: Sequence[str] = field(default=(), compare=False)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"hits": self.hits, "runs": self.runs, "silent": self.silent, "rate": self.rate}
 
     def of(self, unit: Unit) -> str:
         return f"{self.hits:,} of {count(self.runs, 'run' if unit == 'run' else 'session')}"
@@ -90,18 +94,21 @@ class Verification:
         return " ".join(said)
 
     def as_json(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
         return values | {"since": iso(self.since), "sentence": self.sentence}
+
+    def as_fields(self) -> dict[str, Any]:
+        """What is stored of it."""
+        values = asdict(self)
+        for side in (values["before"], values["after"]):
+            del side["hit_runs"], side["other_runs"]
+        return values
 
     @classmethod
     def from_fields(cls, values: Mapping[str, Any]) -> "Verification":
-        """The inverse of `dataclasses.asdict`."""
+        """The inverse of `as_fields`."""
         sides = {
-            name: Tally(
-                **values[name]
-                | {"rate": Estimate(**values[name]["rate"])}
-                | {ids: tuple(values[name].get(ids, ())) for ids in ("hit_runs", "other_runs")}
-            )
+            name: Tally(**values[name] | {"rate": Estimate(**values[name]["rate"])})
             for name in ("before", "after")
         }
         return cls(**{**values, **sides})
