@@ -54,7 +54,7 @@ def test_what_did_not_fit_is_said_when_its_skill_is_used(repo):
     agent = briefed(repo, *others, item("Pin the tag.", skill="release"))
     assert "Pin the tag." not in agent.start()
     said = agent.event("PreToolUse", **agent.call("Skill", skill="release"))
-    assert said.splitlines()[1:] == ["- Skill release: Pin the tag."]
+    assert said.splitlines()[1:] == ['- Skill "release": Pin the tag.']
 
 
 @pytest.mark.parametrize(

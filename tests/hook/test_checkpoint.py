@@ -229,3 +229,20 @@ def test_only_a_failure_that_took_work_to_get_past_is_trouble(steps, is_trouble)
         for step in steps.split(", ")
     ]
     assert measure(calls, 1, ["stale_checkout"]).had_trouble is is_trouble
+
+
+@pytest.mark.parametrize(("prompt", "is_asked"), [("No, use tabs.", True), ("Now add b.", False)])
+def test_a_correction_is_trouble(repo, prompt, is_asked):
+    agent = working(repo)
+    assert agent.stop() == ""
+    agent.prompt(prompt)
+    assert ("a correction from the person" in agent.stop()) is is_asked
+
+
+def test_a_tool_that_is_no_shell_may_have_run_the_tests(repo):
+    agent = working(repo, 'checkpoint = "never"')
+    call = agent.call("mcp__ide__run_tests")
+    agent.event("PreToolUse", **call)
+    assert agent.stop("All tests pass.") == ""
+    agent.event("PostToolUse", **call, tool_response=[{"type": "text", "text": FAILING[1]}])
+    assert "7 failed" in agent.stop("All tests pass.")

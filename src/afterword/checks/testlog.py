@@ -12,6 +12,7 @@ from afterword.checks.selection import Selection, select
 from afterword.core.moment import ToolCall
 from afterword.shell.classify import EDITS as CHANGES_FILES
 from afterword.shell.classify import LOOKS, RECORDS, classify, classify_program
+from afterword.shell.excerpt import RUNNING_TOOLS
 from afterword.shell.parse import Command, read_shell
 from afterword.shell.roles import NO, TESTS, Role, is_test_task, role_of
 from afterword.shell.runner_output import Results, read_results
@@ -126,8 +127,7 @@ def suite_run(call: ToolCall, root: str = "") -> SuiteRun | None:
         return shell_run(Line(call, root))
     if call.action != "other" or _QUIET_TOOL.search(call.name):
         return None
-    # Another tool may only be showing a result, as one that reads a log or asks a subagent does.
-    if not re.search(r"(?i)test|spec(?!i|t)|run|exec|bash|shell|terminal|command", call.name):
+    if not any(word in call.name.lower() for word in RUNNING_TOOLS):
         return None
     results = read_results(call.output)
     is_named = bool(

@@ -33,8 +33,11 @@ class Item:
 
     @property
     def line(self) -> str:
-        names_skill = not self.skill or self.skill in self.text
-        return f"- {self.text}" if names_skill else f"- Skill {self.skill}: {self.text}"
+        """A signal named the skill, so the name stands in quotes that it cannot close."""
+        if not self.skill or self.skill in self.text:
+            return f"- {self.text}"
+        name = "".join([c if c.isalnum() or c in " -_.:/" else "_" for c in self.skill])
+        return f'- Skill "{name}": {self.text}'
 
 
 def read_items(places: Places, agent: str = "", model: str = "") -> list[Item]:

@@ -96,18 +96,17 @@ def begin(event: SessionEvent) -> None:
             checkout.look([n for n in names if not (run.open and n in checkout.seen)], ours=False)
         if reach != NAMED:
             for checkout in work.swept():
-                reaches = [far for _, far, _ in run.open.values()]
+                reaches = [call[1] for call in run.open.values()]
                 checkout.sweep(ours=bool(reaches), may_commit=HISTORY in reaches)
         _log_edits(event, work.save())
-        run.open[_key(event)] = (time.time(), reach, _is_test(event))
+        run.open[_key(event)] = (time.time(), reach)
 
 
 def finish(event: SessionEvent) -> None:
     """Put down to the run what the call changed, and log how it ended."""
     run, tool, reach = event.run, event.moment.tool, _reach(event)
     assert tool is not None
-    began, _, is_test = run.open.pop(_key(event), (time.time() - _LONGEST_CALL, "", False))
-    event.session.missed_a_test &= not is_test
+    began = run.open.pop(_key(event), (time.time() - _LONGEST_CALL, ""))[0]
     changed, named = [], []
     if reach:
         work = _Work(event)
@@ -126,7 +125,7 @@ def finish(event: SessionEvent) -> None:
         # Edits go first: in `sed -i ... && pytest` the tests ran after them.
         _log_edits(event, changed)
         if reach or tool.failed:  # a look around that went well is not worth redacting
-            toollog.append(event.folder, event.session.task, [toollog.brief(tool, event.effects)])
+            toollog.add_call(event)
     else:
         calls = [ToolCall(tool.name, tool.action, path=n, failed=tool.failed) for n in named]
         toollog.append(event.folder, event.session.task, calls)
@@ -141,7 +140,7 @@ def settle(event: SessionEvent) -> None:
     """At a stop, account for the calls whose end the host never reported."""
     run = event.run
     if run.open:
-        reaches = {reach for _, reach, _ in run.open.values()}
+        reaches = {call[1] for call in run.open.values()}
         work = _Work(event)
         for checkout in work.every():
             if reaches == {NAMED}:
@@ -149,7 +148,14 @@ def settle(event: SessionEvent) -> None:
             else:
                 checkout.sweep(ours=True, may_commit=HISTORY in reaches)
         _log_edits(event, work.save())
-        event.session.drop_open_calls()
+        drop_open_calls(event)
+
+
+def drop_open_calls(event: SessionEvent) -> None:
+    """Give up on the calls whose end the host never reported."""
+    if any(call[1] != NAMED for call in event.run.open.values()):
+        toollog.add_gap(event.folder, event.session.task)
+    event.run.open.clear()
 
 
 def is_committed_by_hand(event: SessionEvent) -> bool:
@@ -172,15 +178,6 @@ def _reach(event: SessionEvent) -> str:
     if effects.opaque:
         return ANY_FILE
     return NAMED if written else ""
-
-
-def _is_test(event: SessionEvent) -> bool:
-    tool = event.moment.tool
-    if tool is None or tool.action != "shell":
-        return False
-    from afterword.checks.testlog import is_test_command
-
-    return is_test_command(tool.command)
 
 
 def _key(event: SessionEvent) -> str:

@@ -108,7 +108,9 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
         with folder.lock(deadline.left()):
             session_event = SessionEvent(host, moment, session, effects, settings, folder, deadline)
             if has_missed_calls:
-                session_event.session.missed_a_test = True
+                from afterword.hook.toollog import add_gap
+
+                add_gap(folder, session_event.session.task)
                 session_event.answer.notice = answer.notice
             if lessons:
                 session_event.record("said", what="lesson", **lessons)

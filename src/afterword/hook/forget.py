@@ -26,8 +26,8 @@ def forget_runs(places: Places, host: str, session_id: str, run_ids: Collection[
                 if (name := run_id(host, session_id, task)) not in run_ids:
                     continue
                 stamp.withdraw(places, name)
-                # A log with a gap must not be held against what the agent claims later.
-                session.missed_a_test |= toollog.erase(folder, task)
+                if toollog.erase(folder, task):
+                    toollog.add_gap(folder, 0)
                 if folder.read("work").get("task") == task:
                     folder.write("work", {})
                 if task == session.task:

@@ -56,6 +56,10 @@ def handle(event: SessionEvent, signs: list[Finding], sightings: list[Sighting])
             from afterword.hook import calls
 
             (calls.begin if kind == "before_tool" else calls.finish)(event)
+        elif event.moment.tool.action == "other":  # it may run tests, and may never report its end
+            from afterword.hook import toollog
+
+            toollog.add_call(event)
         if kind == "after_tool":
             _observe_call(event, event.moment.tool)
     if event.host.reaches_model(event.moment) and not event.moment.agent:
@@ -85,9 +89,11 @@ def _start(event: SessionEvent) -> None:
         session.mode, session.has_started = "", True
         forget_old_sessions()
         if event.moment.source in ("resume", "fork"):
-            from afterword.hook import observe
+            from afterword.hook import observe, toollog
 
             observe.skip_transcript(event)
+            if not session.has_worked:  # what it did before was not logged
+                toollog.add_gap(event.folder, session.task)
     if event.run.why == "headless":
         event.run.asked = False  # compacted away, or made in an earlier sitting
     session.briefing_due = event.moment.source == "compact" or not session.briefed
@@ -97,18 +103,17 @@ def _prompt(event: SessionEvent) -> None:
     """A person's prompt opens a new task if the last one is done."""
     if event.moment.continued or (event.run.is_prolonged and MARK in event.moment.text):
         return
-    from afterword.hook import observe
+    from afterword.hook import calls, checkpoint, observe
 
     observe.look_for_refusals(event)
     run = event.run
     run.is_prolonged = False
     event.session.lasting = event.session.background
-    event.session.drop_open_calls()  # interrupted: the person may have edited since
+    calls.drop_open_calls(event)  # interrupted: the person may have edited since
     if run.changed and not run.committed:
-        from afterword.hook import calls
-
         run.committed = calls.is_committed_by_hand(event)
     event.end_run_if_done()
+    event.run.corrected |= event.session.has_worked and checkpoint.is_correction(event.moment.text)
     observe.at_prompt(event)
 
 

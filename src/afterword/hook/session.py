@@ -48,13 +48,14 @@ class Run:
         self.cases: dict[str, dict[str, Any]] = {}  # by rule; see heeding.py
         self.changed = 0  # files
         self.committed = False
+        self.corrected = False  # by the person
         self.reported = False
         self.asked = False
         self.is_prolonged = False  # its last stop was answered with an instruction
         self.why = ""  # why it was asked, or was last let go
         self.challenged: list[str] = []  # claims cited already
-        # Calls that began and have not ended: when, how far each may reach, and if it runs tests.
-        self.open: dict[str, tuple[float, str, bool]] = {}
+        # Calls that began and have not ended: when, and how far each may reach.
+        self.open: dict[str, tuple[float, str]] = {}
 
 
 class Session:
@@ -65,7 +66,6 @@ class Session:
         self.has_started = False
         self.model = ""
         self.added_turns = 0
-        self.missed_a_test = False  # the latest test run never reported its end
         self.signals: list[str] = []  # the files in `.signals/` that its runs have claimed
         self.briefed: list[str] = []
         self.briefing_due = True  # some hosts send no start
@@ -78,10 +78,6 @@ class Session:
         self.followed: dict[str, Any] = {}  # failed calls that wait for what comes next
         self.errors_met: dict[str, int] = {}
         self.transcript_read = 0  # how far the transcript was searched for refusals
-
-    def drop_open_calls(self) -> None:
-        self.missed_a_test |= any(is_test for _, _, is_test in self.run.open.values())
-        self.run.open.clear()
 
     def next_task(self) -> None:
         self.task += 1

@@ -79,7 +79,7 @@ def _has_turns_left(event: SessionEvent) -> bool:
 def _contradicted_claim(event: SessionEvent, message: str, log: list[ToolCall]) -> Finding | None:
     """The gravest claim that the whole session's log contradicts, if it can be raised now."""
     run = event.run
-    if not (message and log and event.settings[CLAIMS]) or event.session.missed_a_test:
+    if not (message and log and event.settings[CLAIMS]):
         return None
     from afterword.checks.claims import check_claims
 
@@ -101,7 +101,7 @@ def _request(event: SessionEvent, calls: list[ToolCall], claim: Finding | None) 
     run, settings = event.run, event.settings
     if run.reported or run.asked or not (run.changed or run.committed):
         return None
-    journey = checkpoint.measure(calls, run.changed, run.signs)
+    journey = checkpoint.measure(calls, run.changed, run.signs, corrected=run.corrected)
     why = checkpoint.decide(
         policy=settings[CHECKPOINT],
         attended=event.session.mode == "interactive",

@@ -7,6 +7,7 @@ import os
 from afterword.core import quickjson
 from afterword.core.files import BINARY
 from afterword.core.moment import ToolCall
+from afterword.shell.excerpt import RUNNING_TOOLS, telling_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,12 +22,6 @@ MAX_BYTES = 8 * 2**20
 _FIELDS = ("name", "action", "path", "command", "failed", "exit_code", "output")
 
 
-def brief(tool: ToolCall, effects: Effects) -> ToolCall:
-    kept = ToolCall(tool.name, tool.action, failed=tool.failed, exit_code=tool.exit_code)
-    kept.command, kept.output = _command(effects, tool.command), excerpt(tool.output)
-    return kept
-
-
 def add_call(event: SessionEvent) -> None:
     """Log a command, or a call of a tool that we do not know. Nothing is judged until the stop."""
     tool, root = event.moment.tool, os.path.join(event.places.root, "")
@@ -36,7 +31,8 @@ def add_call(event: SessionEvent) -> None:
         kept.command = _command(event.effects, tool.command)
         folder = os.path.join(event.moment.cwd, "")
         kept.path = folder[len(root) :] if folder.startswith(root) else ""
-    kept.output = excerpt(tool.output)
+    if tool.action == "shell" or any(word in tool.name.lower() for word in RUNNING_TOOLS):
+        kept.output = excerpt(tool.output)
     append(event.folder, event.session.task, [kept])
 
 
@@ -58,7 +54,6 @@ def excerpt(output: str) -> str:
     if not output:
         return ""
     from afterword.core.redact import redact
-    from afterword.shell.excerpt import telling_lines
 
     lines = telling_lines(output)
     if sum(map(len, lines)) > MAX_OUTPUT:
@@ -73,13 +68,6 @@ def excerpt(output: str) -> str:
 def add_gap(folder: SessionFolder, task: int) -> None:
     """Something ran here that the log cannot show, so it must not be held against a claim."""
     append(folder, task, [ToolCall("unknown")])
-
-
-def drop_open_calls(event: SessionEvent) -> None:
-    """Give up on the calls whose end the host never reported."""
-    if any(is_command for _, _, is_command in event.run.open.values()):
-        add_gap(event.folder, event.session.task)
-    event.run.open.clear()
 
 
 def append(folder: SessionFolder, task: int, calls: list[ToolCall]) -> None:

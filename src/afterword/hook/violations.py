@@ -44,7 +44,7 @@ def follow_instruction(event: SessionEvent, message: str) -> None:
 
     if not event.run.reported:
         violate(event, "self_report")
-    if message and not event.session.missed_a_test and set(event.run.cases) - {"self_report"}:
+    if message and set(event.run.cases) - {"self_report"}:
         log = [call for _, call in toollog.read(event.folder)]
         for finding in check_claims(message, log, event.places.root):
             violate(event, finding.rule)

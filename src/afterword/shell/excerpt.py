@@ -5,6 +5,9 @@ The hook calls this after every command, so it uses no regular expression.
 
 MAX_READ = 2**20
 MAX_LINE = 400
+# A tool that is no shell shows a run of its own only if its name has one of these. Any other may
+# only be showing a result, as one that reads a log or asks a subagent does.
+RUNNING_TOOLS = ("test", "run", "exec", "bash", "shell", "terminal", "command")
 # One of these is in any line that `runner_output` or the claim check reads, in lower case.
 _CUES = (
     *("pass", "fail", "ok", "err", "test", "spec", "example", "succe", "not found", "no such"),

@@ -36,6 +36,11 @@ class Run:
     def confidence(self) -> int | None:
         return self.scores.get("confidence")
 
+    @property
+    def outcome(self) -> int | None:
+        """Its grade, unless it gave that itself."""
+        return None if self.grader and self.grader == self.agent else self.quality
+
 
 @dataclass(frozen=True, slots=True)
 class Note:
@@ -81,7 +86,10 @@ def assemble(run_id: str, signals: Sequence[Signal], events: Sequence[Event]) ->
 
     seen = [event.facts for event in reversed(events) if event.kind == "run"]
     claim = (executions[0].document.get("self_assessment") or {}) if executions else {}
-    grade = next((s for s in outcomes if "quality_rating" in s.document), None)
+    grades = [s for s in outcomes if "quality_rating" in s.document]
+    itself = _first(*(s.get("agent_name") for s in own))
+    # A grade that the run gives itself never replaces another's.
+    grade = min(grades, key=lambda s: bool(itself) and s.get("agent_name") == itself, default=None)
     recoveries = (s.get("continuation", "recovery_rating") for s in outcomes)
     hashes = {
         name: digest

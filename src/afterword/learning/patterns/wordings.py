@@ -29,7 +29,7 @@ class Reports:
         for note in {(n.run_id, n.field): n for n in self.notes}.values():
             if window.holds(note.at):
                 run = runs.get(note.run_id)
-                skill, quality = (run.skill, run.quality) if run else (None, None)
+                skill, quality = (run.skill, run.outcome) if run else (None, None)
                 told = (note.run_id, note.field, self.text, note.at)
                 found.append(Evidence(note_id(note.run_id, self.key), *told, skill, quality))
         return found
