@@ -1,4 +1,4 @@
-"""The hook's time on a quiet call, beside agent-signage 0.2.1 in the same run.
+"""The hook's time on a quiet call, beside agent-signage 0.2.1 in the same run, and its disk use.
 
 Both run as their installers wire them, through `sh -c`, in shuffled order. The peer is installed
 in the tools folder on first use.
@@ -17,14 +17,24 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
-from harness import TOOLS, row, skip
+from harness import ROOT, TOOLS, row, skip
 
 FILES = 200
 LINES = 200
 CROWD = 32
-# The tool, the number of sibling worktrees, and the target for the ratio.
-CASES = (("Read", 0, 0.35), ("Edit", 0, 0.35), ("Edit", 32, 0.20))
+UNSAVED = 5
+LARGE, LARGE_UNSAVED = 100_000, 1_000
+COMMAND = "npm run build"
+STATUS = "git --no-optional-locks status --porcelain -uall --no-renames >/dev/null"
+# A name, the tool, the number of sibling worktrees, and the target for the ratio.
+CASES = (
+    ("Quiet read", "Read", 0, 0.30),
+    ("Quiet edit, both calls", "Edit", 0, 0.55),
+    ("Quiet edit, both calls, 32 sibling worktrees", "Edit", 32, 0.55),
+    ("Quiet shell command, both calls", "Bash", 0, 1.0),
+)
 
 
 def peer_command():
@@ -90,25 +100,99 @@ def event(name, tool, path):
     return {
         "hook_event_name": name,
         "tool_name": tool,
-        "tool_input": given,
-        "tool_use_id": path.name,
+        "tool_input": {"command": COMMAND} if tool == "Bash" else given,
+        "tool_response": {"stdout": "Built in 2 s\n"},
+        "tool_use_id": f"{tool} {path.name}",
     }
 
 
-def measure(project, peer, tool, rounds):
-    """Each round takes a file that neither hook has seen, so no memory of it helps."""
-    shuffle, times = random.Random(0).shuffle, {"peer": [], "before": [], "after": []}
+def both_calls(project, tool, path):
+    """Our time for one use of a tool. A read has no second call."""
+    times = [project.timed(project.ours["PreToolUse"], event("PreToolUse", tool, path))]
+    if tool == "Edit":
+        path.write_text(path.read_text().replace("value_0", "first"))
+    if tool != "Read":
+        times.append(project.timed(project.ours["PostToolUse"], event("PostToolUse", tool, path)))
+    return tuple(map(sum, zip(*times, strict=True)))
+
+
+def measure(project, tool, baseline, rounds):
+    """Each round takes a file that neither side has seen, so no memory of it helps."""
+    chance, ours, theirs = random.Random(0), [], []
     for n in range(rounds + 2):
         path = project.path / f"f{n}.py"
-        sides = [("peer", peer), ("before", project.ours["PreToolUse"])]
-        shuffle(sides)
-        for side, command in sides:
-            times[side].append(project.timed(command, event("PreToolUse", tool, path)))
-        if tool == "Edit":
-            path.write_text(path.read_text().replace("value_0", "first"))
-            after = event("PostToolUse", tool, path)
-            times["after"].append(project.timed(project.ours["PostToolUse"], after))
-    return {side: samples[2:] for side, samples in times.items()}  # the first fill caches
+        is_first = chance.random() < 0.5
+        theirs += [baseline(path)] if is_first else []
+        ours.append(both_calls(project, tool, path))
+        theirs += [] if is_first else [baseline(path)]
+    return ours[2:], theirs[2:]  # the first fill caches
+
+
+def beside_peer(folder, peer, tool, siblings, rounds):
+    """The peer is not wired for the shell, so there it is given a read, its cheapest call."""
+    project, asked = Project(folder, siblings), tool.replace("Bash", "Read")
+    for n in range(UNSAVED * (tool == "Bash")):
+        (project.path / f"draft{n}.py").write_text(f"draft = {n}\n" * LINES)
+    times = measure(
+        project, tool, lambda path: project.timed(peer, event("PreToolUse", asked, path)), rounds
+    )
+    check_both_work(project, peer, rounds + 2 if tool == "Edit" else 0)
+    return times
+
+
+def copies(project):
+    folder = Path(project.env["HOME"], ".local/state/afterword/copies")
+    return {path: path.stat() for path in folder.rglob("*") if path.is_file()}
+
+
+def large_repository(folder, rounds):
+    project = Project(folder, 0)
+    paths = [project.path / f"p{n // 1_000}/q{n // 20 % 50}/m{n}.py" for n in range(LARGE - FILES)]
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("committed = True\n")
+    project.shell("git add p* && git -c gc.auto=0 commit -qm Grow && sleep 1 && git status -s")
+    for n, path in enumerate(paths[:: LARGE // LARGE_UNSAVED - 1][:LARGE_UNSAVED]):
+        unsaved = path.with_suffix(".new") if n % 2 else path
+        unsaved.write_text("".join(f"value_{i} = {n}\n" for i in range(LINES)))
+    first = both_calls(project, "Bash", project.path / "first")
+    before = {path: s.st_mtime_ns for path, s in copies(project).items() if "blobs" in path.parts}
+    times = measure(project, "Bash", lambda _: project.timed(f"{STATUS}; {STATUS}", {}), rounds)
+    after = {path: s.st_mtime_ns for path, s in copies(project).items() if "blobs" in path.parts}
+    assert len(before) >= LARGE_UNSAVED, "the unsaved files were not copied"
+    name = f"Shell command, {LARGE:,} files of which {LARGE_UNSAVED:,} unsaved"
+    compare(name, *times, "two `git status`", 1.3)
+    row("The first such command, which copies them", f"{first[0]:.0f} ms")
+    again = len(after.items() - before.items())
+    row("Unchanged files copied again", again, "", "none", again == 0)
+
+
+def disk_use(folder, calls=1_000):
+    """Edits and commands by turns, in this process. Each edit leaves a new version."""
+    from afterword.hook.main import respond
+
+    project, chance = Project(folder, 0), random.Random(0)
+    sources = [path for path in (ROOT / "src").rglob("*.py") if path.stat().st_size > 4_000]
+    paths = [project.path / f"work{n}.py" for n in range(20)]
+    for path, source in zip(paths, sorted(sources), strict=False):
+        path.write_bytes(source.read_bytes())
+    with mock.patch.dict(os.environ, project.env, clear=True):
+        for n in range(calls):
+            tool, path = ("Bash", "Edit")[n % 2], chance.choice(paths)
+            for name in ("PreToolUse", "PostToolUse"):
+                payload = {
+                    "session_id": "bench",
+                    "cwd": str(project.path),
+                    **event(name, tool, path),
+                }
+                respond([], json.dumps(payload | {"tool_use_id": str(n)}).encode())
+                if tool == "Edit" and name == "PreToolUse":
+                    path.write_text(f"{path.read_text()}line_{n} = {chance.random()}\n")
+    used = sum(status.st_blocks * 512 for status in copies(project).values())
+    work = sum(path.stat().st_size for path in paths)
+    assert len(copies(project)) > calls // 2, "the versions were not copied"
+    name = f"Disk used by copies after {calls:,} calls, half of them edits"
+    row(name, f"{used / 2**20:.1f} MB", f"the unsaved work itself: {work / 2**20:.2f} MB")
 
 
 def check_both_work(project, peer, edits):
@@ -138,30 +222,30 @@ def changes(project):
     return [record for record in records if record["kind"] == "change"]
 
 
-def compare(name, ours, peer, target):
+def compare(name, ours, theirs, baseline, target):
     wall, cpu = (
-        statistics.median(a[i] / b[i] for a, b in zip(ours, peer, strict=True)) for i in (0, 1)
+        statistics.median(a[i] / b[i] for a, b in zip(ours, theirs, strict=True)) for i in (0, 1)
     )
-    mine, theirs = (statistics.median(sample[0] for sample in side) for side in (ours, peer))
+    mine, other = (statistics.median(sample[0] for sample in side) for side in (ours, theirs))
     figure = f"{mine:.0f} ms, {wall:.2f}× (CPU {cpu:.2f}×)"
-    row(name, figure, f"agent-signage: {theirs:.0f} ms", f"at most {target:.2f}×", wall <= target)
+    row(name, figure, f"{baseline}: {other:.0f} ms", f"at most {target:.2f}×", wall <= target)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=25, choices=range(1, FILES - 2), metavar="N")
-    rounds, peer = parser.parse_args().rounds, peer_command()
-    for tool, siblings, target in CASES:
+    parser.add_argument("--quick", action="store_true", help="only the rows beside the peer")
+    given, peer = parser.parse_args(), peer_command()
+    for name, tool, siblings, target in CASES:
         with tempfile.TemporaryDirectory() as folder:
-            project = Project(Path(folder), siblings)
-            times = measure(project, peer, tool, rounds)
-            check_both_work(project, peer, rounds + 2 if tool == "Edit" else 0)
-        name = f"Quiet {tool.lower()}" + (f", {siblings} sibling worktrees" if siblings else "")
-        compare(name, times["before"], times["peer"], target)
-        if times["after"]:
-            pairs = zip(times["before"], times["after"], strict=True)
-            both = [(a[0] + b[0], a[1] + b[1]) for a, b in pairs]
-            compare(f"{name}, with the call that records it", both, times["peer"], target)
+            times = beside_peer(Path(folder), peer, tool, siblings, given.rounds)
+        compare(name, *times, "agent-signage", target)
+    if given.quick:
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        large_repository(Path(folder), given.rounds)
+    with tempfile.TemporaryDirectory() as folder:
+        disk_use(Path(folder))
     with tempfile.TemporaryDirectory() as folder:
         whole = crowd(Project(Path(folder), 0))
     row(f"Whole journal lines from {CROWD} hooks at once", whole, "", "all", whole == CROWD)

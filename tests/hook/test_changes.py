@@ -215,3 +215,22 @@ def test_an_event_sent_by_two_settings_files_counts_once(repo):
     compacted = {**captured("claude", "session_start", repo), "source": "compact"}
     answers = [send("claude", compacted, "--scope", scope) for scope in ("user", "project", "user")]
     assert list(map(bool, answers)) == [True, False, True]
+
+
+def test_recording_goes_on_after_git_status_has_been_too_slow(agent, repo, monkeypatch):
+    with monkeypatch.context() as slow:
+        slow.setattr("afterword.signs.unsaved.status.GIT_SECONDS", 0)
+        heard = "".join(agent.shell("make -v") for _ in range(3))
+    assert heard.count("[no_safety_copy]") == 1
+    agent.shell("for f in a.py; do echo z=1 >> $f; done")
+    assert changes(repo) == {"a.py": change("", "z=1")}
+
+
+def test_a_command_costs_one_git_status_before_and_one_after(agent, repo, monkeypatch):
+    from afterword.core import spawn
+
+    started, run = [], spawn.run
+    monkeypatch.setattr(spawn, "run", lambda *given: started.append(given[0]) or run(*given))
+    repo.write("a.py", "unsaved\n")
+    agent.shell("make -v")
+    assert ["status" in words for words in started] == [True, True]

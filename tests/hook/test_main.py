@@ -153,6 +153,35 @@ def test_an_upgrade_is_not_hidden_by_compiled_files(due, tmp_path):
     assert b"upgraded" in answer("notices")
 
 
+OS_PUT_OFF = """
+import sys
+sys.path.append(sys.argv[1])
+from afterword.hook.fast_import import install
+install()
+import os
+from afterword.hook.main import respond
+for line in sys.stdin.buffer:
+    respond([], line)
+print("_collections_abc" in sys.modules, os.environ["KNOWN"], end=" ")
+from collections.abc import Mapping
+import os.path
+print(isinstance(os.environ, Mapping), os.path.expandvars("$KNOWN"), callable(os.walk))
+"""
+
+
+def test_a_quiet_call_does_without_all_of_os_and_later_code_gets_it_whole(repo):
+    set_up(repo)
+    repo.commit("Add", {"a.py": "x = 1\n"})
+    names = ("session_start", "pre_edit", "post_edit", "pre_shell", "post_shell")
+    lines = [json.dumps(captured("claude", name, repo)) for name in names]
+    command = [sys.executable, "-S", "-I", "-c", OS_PUT_OFF, SOURCES]
+    for events in (lines, lines[1:3]):  # the first makes the folders
+        printed = subprocess.check_output(
+            command, input="\n".join(events), text=True, env={**os.environ, "KNOWN": "é"}
+        )
+    assert printed == "False é True é True\n"
+
+
 def test_it_can_be_turned_off(due, repo, monkeypatch):
     assert hook(due, AFTERWORD_DISABLE="1").stdout == b""
     repo.write("afterword.toml", "[hook]\nenabled = false\n")

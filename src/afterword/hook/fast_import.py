@@ -2,13 +2,13 @@
 
 Most of a quiet call is the import of some fifty small modules, and most of that is the import
 system's bookkeeping. This loads their compiled files directly, with the same check that they are
-current. In any doubt it steps aside, and Python does as it always does.
+current. In any doubt it steps aside, and Python does as it always does. The `os` module costs a
+tenth of a call, nearly all for classes that a quiet call never uses, so it too is put off.
 """
 
 import builtins
 import gc
 import marshal
-import os
 import sys
 
 TYPE_CHECKING = False
@@ -28,15 +28,61 @@ _FAST = (
 _SOURCES = __file__[: -len("afterword/hook/fast_import.py")]
 _SUFFIX = f".{sys.implementation.cache_tag}.pyc"
 _MAGIC = getattr(sys.modules.get("_frozen_importlib_external"), "MAGIC_NUMBER", b"")
-_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-_MAX_BYTES = 2**16  # a larger buffer would be mapped and unmapped for each file
+# What a quiet call imports from Python itself. None of these needs all of `os`.
+_LIGHT = (
+    "_json",
+    "_sha1",
+    "_stat",
+    "fcntl",
+    "genericpath",
+    "mmap",
+    "posixpath",
+    "select",
+    "stat",
+    "zlib",
+)
+_ANNOTATIONS = type(sys)("__future__")
+vars(_ANNOTATIONS)["annotations"] = None  # the compiler has done all that this import asks
 _usual_import = builtins.__import__
 
 
 def install() -> None:
     gc.disable()
     if _MAGIC and not sys.flags.optimize and sys.pycache_prefix is None:
+        _put_off_os() if "os" not in sys.modules and sys.platform != "win32" else _usual_import(
+            "os"
+        )
         builtins.__import__ = _import  # type: ignore[assignment]
+
+
+def _put_off_os() -> None:
+    """Stand in for `os` with the system calls and `os.path`, until anything else is wanted."""
+    import posix
+
+    encoding = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+
+    def fsencode(name: "Any") -> bytes:
+        path = posix.fspath(name)
+        return path.encode(*encoding) if isinstance(path, str) else bytes(path)
+
+    def fsdecode(name: "Any") -> str:
+        path = posix.fspath(name)
+        return path.decode(*encoding) if isinstance(path, bytes) else str(path)
+
+    names = vars(sys.modules.setdefault("os", type(sys)("os")))
+    names.update(vars(posix), __name__="os", __getattr__=lambda name: getattr(_whole_os(), name))
+    names.update(name="posix", sep="/", pathsep=":", devnull="/dev/null", O_BINARY=0, SEEK_END=2)
+    environ = {key.decode(*encoding): text.decode(*encoding) for key, text in posix.environ.items()}
+    names.update(environ=environ, fsencode=fsencode, fsdecode=fsdecode)
+    names["path"] = _usual_import("posixpath")
+
+
+def _whole_os() -> "ModuleType":
+    names = vars(sys.modules.get("os", sys))
+    if "__getattr__" in names:
+        del sys.modules["os"], names["__getattr__"]
+        names.update(vars(_usual_import("os")))
+    return sys.modules.get("os", sys)
 
 
 def _import(
@@ -52,6 +98,10 @@ def _import(
         for member in fromlist or ():
             if member not in vars(module):
                 _load(f"{name}.{member}")
+    elif name == "__future__" and fromlist == ("annotations",):
+        return _ANNOTATIONS
+    elif name not in sys.modules and name not in _LIGHT:
+        _whole_os()
     return _usual_import(name, globals, locals, fromlist, level)
 
 
@@ -61,6 +111,7 @@ def _load(name: str) -> "ModuleType | None":
     package, _, member = name.rpartition(".")
     if (parent := _load(package)) is None:
         return None
+    os = sys.modules["os"]
     stem = place = _SOURCES + name.replace(".", os.sep)
     if (code := _compiled(stem) or _compiled(stem := f"{place}{os.sep}__init__")) is None:
         return None
@@ -79,11 +130,13 @@ def _load(name: str) -> "ModuleType | None":
 
 def _compiled(stem: str) -> "CodeType | None":
     """The code in a compiled file whose header has its source's time and size (PEP 552)."""
+    os = sys.modules["os"]
     folder, _, name = stem.rpartition(os.sep)
     try:
         source = os.stat(stem + ".py")
-        descriptor = os.open(f"{folder}{os.sep}__pycache__{os.sep}{name}{_SUFFIX}", _READ)
-        data = os.read(descriptor, _MAX_BYTES)
+        compiled = f"{folder}{os.sep}__pycache__{os.sep}{name}{_SUFFIX}"
+        descriptor = os.open(compiled, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        data = os.read(descriptor, 4 * source.st_size + 1_024)  # one that is cut short is refused
         os.close(descriptor)
         stamp = int(source.st_mtime) & 0xFFFFFFFF | source.st_size << 32
         is_current = data[:16] == _MAGIC + bytes(4) + stamp.to_bytes(8, "little")

@@ -8,6 +8,9 @@ import sys
 
 if __name__ == "__main__":
     sys.path.append(__file__[: -len("/afterword/hook/launch.py")])
+    from afterword.hook.fast_import import install
+
+    install()
     from afterword.hook.main import main
 
     main()

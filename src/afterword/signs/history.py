@@ -6,6 +6,7 @@ import os
 import time
 import zlib
 
+from afterword.core.options import signs as options
 from afterword.signs.memory import digest
 
 TYPE_CHECKING = False
@@ -81,7 +82,7 @@ def _after(call: Call, target: Target) -> None:
         is_untouched = before.content == content if before else call.failed
         if is_untouched and call.failed:
             return
-        if not is_untouched:
+        if not is_untouched and not call.settings[options.COPIES]:  # else the copy knows its maker
             notes.put(content, "wrote", path)
     if target.content:
         notes.put(content, "seen", call.memory.agent, path)

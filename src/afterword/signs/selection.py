@@ -7,17 +7,14 @@ from afterword.core.text import count, printable
 from afterword.guidance.engine import Guidance, choose
 from afterword.signs.catalog import Catalog
 from afterword.signs.matches import WAY_BACK, is_news, said_key
-from afterword.signs.memory import Memory
 from afterword.signs.sign import Loss
-from afterword.signs.target import Call, Target
+from afterword.signs.target import Target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from afterword.core.finding import Finding
     from afterword.signs.evaluate import Reading
-    from afterword.signs.matches import Sighting
     from afterword.signs.memory import Memory
     from afterword.signs.target import Call
 
@@ -25,17 +22,6 @@ WAITED = 10  # above any sign's own priority, so that a held one is not starved
 MAX_PER_SIGN = 3  # a command over many files; the rest speak when next touched
 MAX_HELD = 20
 EARLIER = "On an earlier call: "
-
-
-class Said:
-    """What to say now, what was seen whether said or not, and any reason to ask the user first."""
-
-    __slots__ = ("ask", "guidance", "sightings")
-
-    def __init__(self) -> None:
-        self.guidance = Guidance()
-        self.sightings: list[Sighting] = []
-        self.ask = ""
 
 
 def reason_to_ask(call: Call, readings: list[Reading]) -> str:
@@ -49,12 +35,11 @@ def reason_to_ask(call: Call, readings: list[Reading]) -> str:
 
 
 def speak(
-    said: Said,
     call: Call,
     readings: list[Reading],
     withhold: Callable[[str], bool] | None,
     deliver: bool,
-) -> None:
+) -> Guidance:
     memory = call.memory
     fresh = _gather(call, readings)
     losses = [finding for finding in fresh if isinstance(finding, Loss)]
@@ -77,14 +62,15 @@ def speak(
         candidates = [f for f in candidates if f.priority >= WAY_BACK or not withhold(f.rule)]
     if not deliver:
         _hold(memory, resting + candidates, False)
-        return
-    said.guidance = choose(candidates)
-    said.guidance.reminders = [f for f in said.guidance.reminders if _claim(memory, f)]
-    for finding in said.guidance.held:
+        return Guidance()
+    guidance = choose(candidates)
+    guidance.reminders = [f for f in guidance.reminders if _claim(memory, f)]
+    for finding in guidance.held:
         if not finding.fact.startswith(EARLIER):
             finding.fact = EARLIER + finding.fact
             finding.priority += WAITED
-    _hold(memory, resting + said.guidance.held, True)
+    _hold(memory, resting + guidance.held, True)
+    return guidance
 
 
 def _gather(call: Call, readings: list[Reading]) -> list[Finding]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from afterword.core.options import signs as options
+from afterword.guidance.engine import Guidance
 from afterword.shell.call_effects import read_call
 from afterword.signs import history
 from afterword.signs.catalog import WATCHED, Catalog
 from afterword.signs.evaluate import find_targets, survey
 from afterword.signs.memory import Memory
-from afterword.signs.selection import Said, reason_to_ask
 from afterword.signs.sign import RESTORE
 from afterword.signs.target import Call
 
@@ -23,6 +23,18 @@ if TYPE_CHECKING:
     from afterword.core.moment import Moment
     from afterword.core.settings import Settings
     from afterword.shell.call_effects import Effects
+    from afterword.signs.matches import Sighting
+
+
+class Said:
+    """What to say now, what was seen whether said or not, and any reason to ask the user first."""
+
+    __slots__ = ("ask", "guidance", "sightings")
+
+    def __init__(self) -> None:
+        self.guidance = Guidance()
+        self.sightings: list[Sighting] = []
+        self.ask = ""
 
 
 def watch(
@@ -67,6 +79,8 @@ def watch(
         readings = way_back.readings(catalog) if way_back else []
         readings += [r for r in survey(call, targets, catalog) if r.finding]
         if can_ask and not call.is_over and settings[options.ASK]:
+            from afterword.signs.selection import reason_to_ask
+
             said.ask = reason_to_ask(call, readings)
         if is_watched and not call.is_over:
             readings = [r for r in readings if r.rule.id not in WATCHED]
@@ -80,7 +94,7 @@ def watch(
         if readings or memory.session.get("held", memory.agent):
             from afterword.signs.selection import speak
 
-            speak(said, call, readings, withhold, deliver)
+            said.guidance = speak(call, readings, withhold, deliver)
         history.record(call, targets)
         if memory.is_time_to_sweep() or (way_back and way_back.is_crowded):
             from afterword.signs.sweep import sweep

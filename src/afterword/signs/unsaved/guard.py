@@ -116,11 +116,13 @@ class Guard:
         return {n.replace(os.sep, "/"): NAMED for n in names if snapshot.is_work(n)}
 
     def _look_before(self, repo: Repository, named: Named | None) -> Look:
-        from afterword.core.gitfiles.index import is_staged_as_is
-
         look, store = Look(repo.root, repo.common, repo.resolve("HEAD") or ""), Store.of(repo.root)
         written = self._written(repo.root)
-        names = {n: NAMED for n in written if not is_staged_as_is(repo, n, look.head)}
+        names = {}
+        if written:
+            from afterword.core.gitfiles.index import is_staged_as_is
+
+            names = {n: NAMED for n in written if not is_staged_as_is(repo, n, look.head)}
         if named:
             from afterword.signs.unsaved import listing
 
