@@ -84,13 +84,11 @@ def read_parts(command: str) -> tuple[Part, ...]:
 
     A heredoc or a long argument, such as a commit's message, becomes `…`.
     """
-    text = command[: 4 * MAX_LINE].replace("\\\n", " ")
-    text = _HEREDOC.sub(r"…\2", text) if "<<" in text else text
     parts: list[Part] = []
     setup: list[str] = []
     words: list[str] = []
     is_filter = False
-    for token in (*_TOKEN.findall(_DISCARDED.sub("", text[:MAX_LINE])), ";"):
+    for token in (*_tokens(command), ";"):
         if token not in ("&&", "||", ";", "|", "\n"):
             is_long = (len(token) > MAX_WORD and " " in token) or "\n" in token
             if words or token not in _KEYWORDS:
@@ -106,6 +104,20 @@ def read_parts(command: str) -> tuple[Part, ...]:
                 parts += [] if is_filter and part.looks else [part]
         words, is_filter = [], token == "|"
     return tuple(parts[:MAX_PARTS])
+
+
+def masks_status(command: str) -> bool:
+    """Whether a command of the line may fail without failing the line, as before a pipe."""
+    tokens = _tokens(command)
+    separators = [at for at, token in enumerate(tokens) if token in ("||", ";", "|", "\n")]
+    return any(0 < at < len(tokens) - 1 and tokens[at - 1] != "&&" for at in separators)
+
+
+@lru_cache(maxsize=16)
+def _tokens(command: str) -> list[str]:
+    text = command[: 4 * MAX_LINE].replace("\\\n", " ").strip()
+    text = _HEREDOC.sub(r"…\2", text) if "<<" in text else text
+    return _TOKEN.findall(_DISCARDED.sub("", text[:MAX_LINE]))
 
 
 def from_root(text: str, root: str) -> str:

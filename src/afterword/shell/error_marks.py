@@ -14,7 +14,7 @@ _OF_ANY_COMMAND = (
 )
 _OF_WORK = (
     *("rror", "ERR", "FAIL", "ailed", "nknown ", "nvalid ", "nrecogni", "sage:", "xception"),
-    *(" issue", " problem", " offense", "panic", "cannot ", "in progress"),
+    *(" issue", " problem", " offense", "panic", "cannot ", "accepts ", "not a valid"),
 )
 
 

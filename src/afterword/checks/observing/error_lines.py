@@ -14,13 +14,14 @@ from afterword.shell.error_marks import EDGE, has_failed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Sequence
 
     from afterword.core.moment import ToolCall
     from afterword.shell.command_shape import Part
 
 GAP = "…"
-MAX_LINES = 8
+MAX_LINES = 10
+MAX_PASSING_LINES = 40
 MAX_MESSAGE = 200
 _FAILED_EDGE = 15_000
 _SHORT_OUTPUT = 4  # lines
@@ -28,7 +29,9 @@ _SHORT_OUTPUT = 4  # lines
 _ESCAPES = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]|</?tool_use_error>")
 _SHELL = r"(?:[\w/.-]{0,40}/)?(?:(?:ba|z|da|k|fi)?sh|\(eval\))(?::[\w-]{0,20})?:(?: (?:eval|-c):)?"
 _SHELL_PREFIX = re.compile(rf"{_SHELL}(?: ?(?:line )?\d++:)? ?")
-_DECORATION = re.compile(r"^(?:E {3}|at |[^\w\s'\"`(\[<./~@$*+>#|-]{1,3}\s)\s*+|[\s━─═=_-]{4,}+$")
+_DECORATION = re.compile(
+    r"^(?:E {3}|at |\| |[^\w\s'\"`(\[<./~@$*+>#|-]{1,3}\s)\s*+|[\s━─═=_-]{4,}+$"
+)
 _CANNOT = (
     r"No such file or directory|(?:command )?not found|Permission denied|Operation not permitted"
     r"|The term '[^']{1,80}' is not recognized|is not recognized as an|Cannot find path"
@@ -37,8 +40,13 @@ _MISSING_FILE = re.compile(
     r"(?:[\w.-]{1,30}: )?(?:cannot (?:access|open|stat) |can't (?:read|open file) )?"
     r"""['"‘]?([^\s:'"‘’]{1,200})['"’]?(?: for reading)?: (?:\[Errno 2\] )?No such file or dir"""
 )
+_FILE_MISSING = re.compile(
+    r"""(?i).{0,80}no such file or directory(?:: |, \w{1,9} )['"]?([^\s'"]{1,200}+)['"]?$"""
+)
+_OUTSIDE = re.compile(r"[/~$]|\.\.|\./?$|[A-Za-z]:")
 _LOCATION = r"[^\s:(]{1,200}+(?::\d++(?::\d++)?|\(\d++,\d++\))"
-_RULE_NAME = r"[@A-Za-z][\w@./:-]{2,60}"
+_HAS_PLACE = re.compile(r":\d|\d,\d++\)|error\[")
+_RULE_NAME = r"[@A-Za-z](?:[\w@/:-]{2,60}+|[\w.-]{2,60}+)"
 # A diagnostic's text differs from case to case. The name of its rule is what recurs.
 _RULES = [
     re.compile(pattern)
@@ -61,20 +69,22 @@ _CERTAIN = re.compile(
 )
 # In the output of a call that did fail, a line with one of these is likely to say why.
 _LIKELY = re.compile(
-    r"(?<![\w/.-])(?:error|fail(?:s|ed|ure)?|fatal|cannot|can't|could ?n[o']t|unable to"
-    r"|denied|refused"
-    r"|not (?:found|permitted|allowed|installed|defined|supported|set|running)|undefined|invalid"
-    r"|unknown|unrecogni[sz]ed|unexpected|missing|no such|does ?n[o']t exist|timed? ?out"
-    r"|abort(?:ed|ing)?|sig(?:abrt|segv|kill|bus)|rejected|must|requires?"
+    r"(?<![\w/.-])(?:error|fail(?:s|ed|ure)?|fatal|cannot|can't|could ?n[o']t|unable to|denied"
+    r"|not (?:a )?(?:valid|found|permitted|allowed|installed|defined|supported|set|running)|refused"
+    r"|undefined|invalid|unknown|unrecogni[sz]ed|unexpected|missing|no such|does ?n[o']t exist"
+    r"|timed? ?out|abort(?:ed|ing)?|sig(?:abrt|segv|kill|bus)|rejected|must|requires?|accepts"
     r"|excludes?)(?![\w/-])"
 )
 _MARKED = ("×", "✖", "✗", "✘", "❌")
+# Source code, a stack, a table, a line of a log that is no error, or advice to run it again.
 _NO_MESSAGE = re.compile(
-    r"""[,;{(\[]$|^(?:[+>$#|"}]|- |//|\d++ *+[|│:→]|=== |--- (?:PASS|SKIP)|ok\b|[✓✔√]|\(pass\)"""
-    r"|at \S++ \(|File \"|(?:throw|raise|return|if|assert|const|let|var|func|def|import) "
-    r"|(?i:warn(?:ing)?|note|hint|help|info|debug)\b|\[Request interrupted|Exit code:? )"
-    r"| \.\.\. ok$| PASSED\b| := |\t.*\t|^For more info"
+    r"""^(?:[+>$#"}]|\|(?! ++[A-Z][a-z]++ )|- |//|\d++ *+[|│:→]|=== |--- (?:PASS|SKIP)|ok\b|[✓✔√]"""
+    r"|\(pass\)|at \S++ \(|File \"|[\w.]++\(.*\)$|\[Request interrupted|Exit code:? "
+    r"|(?:throw|raise|return|if|assert|const|let|var|func|def|import) "
+    r"|(?:\[[^\]]++\] |[\d/:. -]++)?(?i:warn(?:ing)?|note|hint|help|info|debug)\b)"
+    r"|[,;{(\[]$| \.\.\. ok$| PASSED\b| := |\t.*\t|or more info|omplete log"
 )
+_TAG = re.compile(r"at |\[[^\]]{1,40}\] |[@\w/-]{1,40}:[\w:-]{1,30}: ")  # of a runner of tasks
 # The host's complaints about how its own tools were used teach nothing about the project.
 _OF_THE_HOST = re.compile(
     r"(?i)sibling tool call|parallel tool call|InputValidationError|exceeds maximum|EISDIR"
@@ -92,16 +102,18 @@ _GAPS = re.compile(rf"{GAP}(?:[\s:,.()\[\]-]*+{GAP})++")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 # A line made of these alone says that something failed, and not what.
 _GENERIC = frozenset(
-    """a about actual assert deep deeply equal equality false left right strictly true values
-    aborting above after all an and are argument assertion assertionerror at be build by call
-    check checks code command compilation compile complete completed could details did due during
-    elifecycle emitted ended err error errors exception execution exit exited expect expected fail
-    failed failing failure failures fatal file files filtered finished following for found from
-    full got ignored in information is issue issues job last lib bin lifecycle log make measured
-    more most ms non not npm occurred of on one or other out output pass passed previous
-    problem problems process recent received rerun result returned run running script see setup
-    skipped some status step suite suites task test tests the there this to total traceback try
-    usage waiting warning warnings was went were what while with wrong zero""".split()  # noqa: SIM905
+    """a aborting about above actual after all an and are argument assert assertion
+    assertionerror at be bin build by call check checks code command compilation compile
+    complete completed could deep deeply details did due during elifecycle emitted ended
+    equal equality err error errors exception execution exit exited expect expected fail
+    failed failing failure failures false fatal file files filtered finished following for
+    found from full got ignored in information is issue issues job last left lib lifecycle
+    log make measured more most ms non not npm occurred of on one or other out output pass
+    passed previous problem problems process received recent rerun result returned right run
+    running script see setup skipped some status step strictly suite suites task test tests
+    the there this to total trace traceback true try usage values waiting warning warnings
+    was went were what while with wrong zero
+    """.split()  # noqa: SIM905
 )
 _NAMES = re.compile(
     r"""^\[[^\]]{1,40}\] |"[^"]*+"(?!.*not found)|`[^`]*+`(?!.*not found)|\[ERR_\w++\]"""
@@ -119,24 +131,34 @@ class ErrorLine:
 
 
 def error_lines(
-    call: ToolCall, parts: Sequence[Part], root: str, *, as_if_failed: bool = False
+    call: ToolCall, parts: Sequence[Part], root: str, *, has_worked: bool = False
 ) -> list[ErrorLine]:
-    """The surest lines first. `parts` are those of a shell call's command."""
-    failed = as_if_failed or has_failed(call)
+    """The surest lines first. `parts` are those of a shell call's command.
+
+    Of a call that `has_worked`, these are the lines that would be taken for errors had it failed.
+    """
     if call.action != "shell":
-        return _of_tool(call, root) if failed else []
+        return _of_tool(call, root) if has_failed(call) else []
+    failed = has_worked or has_failed(call)
     lines = _edges(call.output, _FAILED_EDGE if failed else EDGE)
+    speakers = tuple([f"{part.program}{colon}" for part in parts for colon in (": ", " : ")])
     if all(part.looks for part in parts):
-        speakers = ("fatal: ", "error: ") if any(p.program == "git" for p in parts) else ()
-        speakers += tuple([f"{part.program}{colon}" for part in parts for colon in (": ", " : ")])
+        speakers += ("fatal: ", "error: ") if any(p.program == "git" for p in parts) else ()
         texts = [line for line in lines if line.startswith(speakers) or _SHELL_PREFIX.match(line)]
     else:
-        texts = list(_telling(lines, failed))
+        texts = _telling(lines, failed)
+    found = _read_lines(texts, root, MAX_PASSING_LINES if has_worked else MAX_LINES)
+    if has_failed(call) and not found and not all(part.looks for part in parts):
+        found = _read_lines(_last_resort(lines, speakers), root, 2)
+    return found
+
+
+def _read_lines(texts: Sequence[str], root: str, most: int) -> list[ErrorLine]:
     found: dict[str, ErrorLine] = {}
-    for text in texts[: 20 * MAX_LINES]:
+    for text in texts[: 10 * most]:
         if line := read_line(from_root(text, root)):
             found.setdefault(line.masked, line)
-            if len(found) == MAX_LINES:
+            if len(found) == most:
                 break
     return list(found.values())
 
@@ -173,37 +195,46 @@ def _edges(output: str, size: int) -> list[str]:
     return [line for line in lines if 3 < len(line) < 1_000]
 
 
-def _telling(lines: list[str], failed: bool) -> Iterator[str]:
-    likely, is_any = [], False
-    for line in lines:
-        rank = _rank(line) if failed or ":" in line or line[:1].isupper() else 0
-        if rank == 2:
-            is_any = True
-            yield line
-        elif rank and failed:
-            likely.append(line)
-    yield from likely
-    # With no such word, in whatever language, a short output is all message.
+def _telling(lines: list[str], failed: bool) -> list[str]:
+    """Where the status is hidden, a certain line shows a failure, as does a short complaint."""
+    is_short = len(lines) <= _SHORT_OUTPUT or any(
+        line[:6] in ("Usage:", "usage:") for line in lines[:4]
+    )
+    certain = [line for line in lines if (":" in line or line[0].isupper()) and _is_certain(line)]
+    if not (failed or certain or is_short):
+        return []
+    return certain + [line for line in lines if _is_likely(line)]
+
+
+def _last_resort(lines: list[str], speakers: tuple[str, ...]) -> list[str]:
+    """In any language: what a program says under its own name, or the whole of a short output."""
+    if own := [line for line in lines if line.startswith(speakers)]:
+        return own
     plain = [line for line in lines if not _NO_MESSAGE.search(line)] if len(lines) < 9 else []
-    if failed and not (is_any or likely) and len(plain) <= _SHORT_OUTPUT:
-        yield from (line for line in plain[-2:] if line.count(" ") > 1 and "\t" not in line)
+    plain = plain if len(plain) <= _SHORT_OUTPUT else []
+    return [line for line in plain[-2:] if line.count(" ") > 1 or not line.isascii()]
 
 
 @lru_cache(maxsize=8192)
-def _rank(line: str) -> int:
-    """2 for a line that is certain to be an error, 1 for one that is likely to be, or else 0."""
-    if _SHELL_PREFIX.match(line) or _rule_of(line.removeprefix("at ")):
-        return 2
-    is_certain = _CERTAIN.match(line.removeprefix("E ").lstrip())
-    if not (is_certain or line.startswith(_MARKED) or _LIKELY.search(line.lower())):
-        return 0
-    return 0 if _NO_MESSAGE.search(line) else 2 if is_certain else 1
+def _is_certain(line: str) -> bool:
+    if _SHELL_PREFIX.match(line) or _rule_of(line):
+        return True
+    return bool(_CERTAIN.match(line.removeprefix("E ").lstrip())) and not _NO_MESSAGE.search(line)
+
+
+@lru_cache(maxsize=8192)
+def _is_likely(line: str) -> bool:
+    has_sign = line.startswith(_MARKED) or _LIKELY.search(line.lower())
+    return bool(has_sign) and not _NO_MESSAGE.search(line)
 
 
 def _rule_of(line: str) -> str:
-    for rule in _RULES if ":" in line else ():
-        if match := rule.match(line):
-            return match[1]
+    if _HAS_PLACE.search(line):
+        tag = _TAG.match(line)
+        for start in {0, tag.end() if tag else 0}:
+            for rule in _RULES:
+                if match := rule.match(line, start):
+                    return match[1]
     return ""
 
 
@@ -216,8 +247,8 @@ def read_line(text: str) -> ErrorLine | None:
     message = clean(text, MAX_MESSAGE)
     if rule := _rule_of(text):
         return ErrorLine(f"{GAP}{clean(rule, 80)}{GAP}", message)
-    missing = _MISSING_FILE.match(message)
-    if missing and not missing[1].startswith(("/", "~", "..")):
+    missing = _MISSING_FILE.match(message) or _FILE_MISSING.match(message)
+    if missing and not _OUTSIDE.match(missing[1]):
         return ErrorLine(f"{missing[1].removeprefix('./').rstrip('/')}: No such file", message)
     masked = _GAPS.sub(GAP, _VARYING.sub(GAP, message))
     words = set(_WORD.findall(_NAMES.sub("", masked).lower()))

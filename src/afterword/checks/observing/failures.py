@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
+from itertools import product
 
 from afterword.checks.observing.error_lines import ErrorLine, error_lines
 from afterword.checks.observing.observation import (
@@ -17,10 +19,10 @@ from afterword.checks.observing.observation import (
     Observation,
     clean,
 )
-from afterword.shell.command_shape import Part, from_root, read_parts
+from afterword.checks.testlog import suite_run
+from afterword.shell.command_shape import Part, from_root, masks_status, read_parts
 from afterword.shell.error_marks import (
     has_failed,
-    hides_status,
     is_suspect,
     may_show_error,
 )
@@ -59,10 +61,12 @@ class Failures:
         parts = parts_of(call, self.root)
         lines = errors_of(call, parts, self.root) if has_marks else []
         if lines or has_failed(call):
-            return self._failed(call, parts, lines)
+            return self._got_further(call, parts, lines) + self._failed(call, parts, lines)
         if call.action == "shell" and call.failed is None and not call.output:
             return []  # it has only begun
         passing = self._passing(call, parts) if has_marks else []
+        if self.waiting and has_marks and _ran_tests(call, parts) is False:
+            return self._got_further(call, parts, [])
         return passing + self._follow(call, parts)
 
     def _failed(
@@ -82,6 +86,7 @@ class Failures:
                     "lines": masks,
                     "message": " ".join(messages),
                     "failed": command,
+                    "call": zlib.crc32(call.command.encode(errors="replace")),
                     "is_shell": part is not None,
                     "between": [],
                     "edited": False,
@@ -94,14 +99,29 @@ class Failures:
         tool = "" if part else clean(call.name, 80)
         return [Observation(ERROR, lines=masks, messages=messages, command=command, tool=tool)]
 
+    def _got_further(
+        self, call: ToolCall, parts: Sequence[Part], lines: Sequence[ErrorLine]
+    ) -> list[Observation]:
+        """A command that is put right at once may run its tests, and fail only by them."""
+        failure = self.waiting[-1] if self.waiting else None
+        if not failure or failure["edited"] or failure["between"] or not failure["is_shell"]:
+            return []
+        if not {line.masked for line in lines}.isdisjoint(failure["lines"]):
+            return []
+        for failed, part in product(read_parts(failure["failed"])[-1:], parts):
+            is_changed = _manner(part) != _manner(failed)
+            if is_changed and is_same_job(failed, part, "") and _ran_tests(call, parts) is False:
+                self.waiting.pop()
+                worked = clean(part.line, MAX_COMMAND)
+                fields = {name: failure[name] for name in ("lines", "failed")}
+                return [Observation(SEQUEL, **fields, worked=worked)]
+        return []
+
     def _passing(self, call: ToolCall, parts: Sequence[Part]) -> list[Observation]:
         """Lines that look like errors, from a call that is known to have worked."""
-        if hides_status(call) or all(part.looks for part in parts):
+        if len(self._seen) > _MAX_REMEMBERED or not _has_worked(call, parts):
             return []
-        lines = {line.masked for line in error_lines(call, parts, self.root)}
-        if self.waiting:
-            likely = error_lines(call, parts, self.root, as_if_failed=True)
-            lines |= {line.masked for line in likely if line.masked in self._seen}
+        lines = {line.masked for line in error_lines(call, parts, self.root, has_worked=True)}
         new = sorted(mask for mask in lines if not self._seen.get(mask))
         self._seen |= dict.fromkeys(new, True)
         return [Observation(PASSING, lines=new)] if new else []
@@ -114,9 +134,10 @@ class Failures:
             failure["edited"] |= call.action in ("edit", "write", "patch")
             if worked or (failure["patience"] < 0 and failure["between"]):
                 fields = {name: failure[name] for name in ("lines", "failed", "between", "edited")}
-                unsandboxed = bool(worked and call.unsandboxed)
+                fields["unsandboxed"] = bool(worked and call.unsandboxed)
+                is_same = failure["call"] == zlib.crc32(call.command.encode(errors="replace"))
                 observed.append(
-                    Observation(SEQUEL, **fields, worked=worked, unsandboxed=unsandboxed)
+                    Observation(SEQUEL, **fields, worked=worked, unchanged=bool(worked) and is_same)
                 )
             elif failure["patience"] >= 0:
                 left.append(failure)
@@ -129,6 +150,8 @@ class Failures:
             named = clean(_named(call, self.root), MAX_COMMAND)
             return named if _is_same_target(failure["failed"], named) else ""
         failed = read_parts(failure["failed"])[-1:] if failure["is_shell"] else ()
+        if call.action == "shell" and not parts:  # such as a `cd`, which lasts
+            failure["between"].append(clean(from_root(call.command, self.root), MAX_COMMAND))
         for part in parts:
             if failed and is_same_job(failed[0], part, failure["message"]):
                 return clean(part.line, MAX_COMMAND)
@@ -151,8 +174,29 @@ def describe(call: ToolCall, root: str) -> str:
 
 def errors_of(call: ToolCall, parts: Sequence[Part], root: str) -> list[ErrorLine]:
     """Nothing for a call that is known to have worked, whatever it printed."""
-    only_looks = all(part.looks for part in parts)
-    return error_lines(call, parts, root) if is_suspect(call, only_looks=only_looks) else []
+    if not is_suspect(call, only_looks=all(part.looks for part in parts)):
+        return []
+    lines = error_lines(call, parts, root)
+    return lines if has_failed(call) or (lines and not _has_worked(call, parts)) else []
+
+
+def _has_worked(call: ToolCall, parts: Sequence[Part]) -> bool:
+    """Whether it did some work, and its status or its tests' summary shows that it went well."""
+    if all(part.looks for part in parts):
+        return False
+    tests = _ran_tests(call, parts)
+    is_sure = call.failed is False and not masks_status(call.command)
+    return (
+        (is_sure or sum(not part.looks for part in parts) == 1)
+        if tests
+        else is_sure and tests is None
+    )
+
+
+def _ran_tests(call: ToolCall, parts: Sequence[Part]) -> bool | None:
+    """Whether they passed. None if that is not known, or it ran none."""
+    run = None if all(part.looks for part in parts) else suite_run(call)
+    return run.ok if run else None
 
 
 def is_same_job(failed: Part, later: Part, message: str) -> bool:
@@ -177,6 +221,12 @@ def is_same_job(failed: Part, later: Part, message: str) -> bool:
         return True
     has_same_arguments = len(failed.words) > 1 and failed.words[1:] == later.words[1:]
     return has_same_arguments or (old[0] in message and _are_alike(old[0], new[0]))
+
+
+def _manner(part: Part) -> tuple[object, ...]:
+    """How it is run, whatever it is run on."""
+    options = {word.partition("=")[0] for word in part.words if word.startswith("-")}
+    return part.setup, part.program, {option for option in options if len(option) > 2}
 
 
 def _has_job(part: Part, job: tuple[str, ...], at_least: int = 1) -> bool:

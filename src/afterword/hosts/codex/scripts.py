@@ -57,6 +57,8 @@ def read_results(content: Any) -> tuple[str, list[Result]]:
     """The script's cell, if it still runs, and each thing that it printed."""
     texts = [content] if isinstance(content, str) else [p["text"] for p in content if "text" in p]
     header, _, first = "".join(texts[:1]).partition("Output:\n")
+    if header.startswith("Script failed"):  # the script's own fault, and not a command's
+        return "", []
     cell = _CELL.match(header)
     return cell[1] if cell else "", [_result(text) for text in (first, *texts[1:]) if text]
 

@@ -1,5 +1,6 @@
 """Count the stored observations and self-reports. It needs no model, and writes nothing."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,19 +8,21 @@ from functools import lru_cache
 from typing import Any
 
 from afterword.checks.observing import observation as kinds
+from afterword.core.git import try_git
 from afterword.learning.patterns import store as stored
 from afterword.learning.patterns.evidence import (
     CountedEvidence,
     FailedCall,
     FalseClaim,
     Occurrence,
+    RecurringError,
     SelfReport,
     Sequel,
 )
 from afterword.learning.patterns.grouping.naming import founding_id
 from afterword.learning.patterns.persons_words import Typed, persons_words
 from afterword.learning.patterns.recurring_errors import recurring_errors
-from afterword.learning.patterns.remedies import Attempt
+from afterword.learning.patterns.remedies import Attempt, missing_path
 from afterword.learning.patterns.troubles import split_plan, trouble_key
 from afterword.learning.patterns.wordings import NEVER_A_TROUBLE
 from afterword.store import events, runs, signals
@@ -39,7 +42,18 @@ def read_evidence(project: Project) -> CountedEvidence:
 def read_observed(project: Project, known: Collection[str] = ()) -> CountedEvidence:
     """What sessions showed, without the self-reports. An error keeps an id that is `known`."""
     watermark = events.events_watermark(project.store, ["observation"])
-    return _counted_at(project.store, watermark, frozenset(known))
+    counted = _counted_at(project.store, watermark, frozenset(known))
+    errors = (replace(e, draft="") if _may_exist(project, e) else e for e in counted.errors)
+    return replace(counted, errors=tuple(errors))
+
+
+def _may_exist(project: Project, error: RecurringError) -> bool:
+    """Whether a path that a draft calls missing is there now, or is one that a build makes."""
+    if not (path := error.draft and missing_path(error)):
+        return False
+    root = project.places.root
+    is_there = os.path.lexists(os.path.join(root, path))
+    return is_there or try_git(root, "check-ignore", "--", path, path + "/") is not None
 
 
 @lru_cache(maxsize=2)
@@ -123,7 +137,7 @@ def _texts(facts: Facts, name: str) -> tuple[str, ...]:
 
 def _sequel(facts: Facts) -> Sequel:
     commands = _text(facts, "failed"), _text(facts, "worked"), _texts(facts, "between")
-    return Sequel(*commands, bool(facts.get("edited")), bool(facts.get("unsandboxed")))
+    return Sequel(*commands, *(bool(facts.get(n)) for n in ("edited", "unsandboxed", "unchanged")))
 
 
 def _claim(rule: str, cases: Sequence[tuple[Occurrence, str]]) -> FalseClaim:

@@ -42,7 +42,7 @@ class Delivery:
 
 def plan_delivery(evidence: CountedEvidence, ids: Collection[str], text: str = "") -> Delivery:
     """For a lesson that reads `text`, and rests on the items of evidence with these ids."""
-    errors = [error for error in evidence.errors if error.id in ids]
+    errors = [error for error in evidence.errors if error.id in ids or error.mended_with in ids]
     if not errors:
         return Delivery()
     personal = all(error.is_of_machine for error in errors)

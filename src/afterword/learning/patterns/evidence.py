@@ -56,6 +56,7 @@ class Sequel:
     between: tuple[str, ...] = ()
     edited: bool = False
     unsandboxed: bool = False
+    unchanged: bool = False  # the whole line was the same, and not only this command of it
     sessions: int = 1
 
 
@@ -84,6 +85,7 @@ class RecurringError(Counted):
     came_next: tuple[Sequel, ...] = ()
     draft: str = ""
     is_of_machine: bool = False
+    mended_with: str = ""  # the id of the error whose draft mends this one too
     cases: Mapping[str, Case] = dataclasses.field(default_factory=dict)  # by session
     has_former_id: bool = False
 

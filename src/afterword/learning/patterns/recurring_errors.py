@@ -16,7 +16,13 @@ from afterword.learning.patterns.evidence import (
     Sequel,
 )
 from afterword.learning.patterns.grouping.naming import founding_id
-from afterword.learning.patterns.remedies import Attempt, find_remedy, is_of_machine
+from afterword.learning.patterns.remedies import (
+    Attempt,
+    Change,
+    find_remedy,
+    for_several,
+    is_of_machine,
+)
 from afterword.learning.patterns.troubles import trouble_key
 
 MOST_LINES = 4
@@ -63,8 +69,15 @@ def recurring_errors(
         for key in {keys.get(masked, "") for masked in attempt.lines}:
             followed[key].append(attempt)
     groups = _joined(list(lines.values()))
-    errors = [_error(group, failures, followed, known) for group in groups]
-    return sorted(errors, key=lambda error: (-len(error.sessions), error.id))
+    found = [_error(group, failures, followed, known) for group in groups]
+    errors: dict[str, RecurringError] = {}
+    drafted: dict[Change, str] = {}
+    for error, change in sorted(found, key=lambda pair: (-len(pair[0].cases), pair[0].id)):
+        if change and (first := drafted.setdefault(change, error.id)) != error.id:
+            error = replace(error, draft="", mended_with=first)
+            errors[first] = replace(errors[first], draft=for_several(change, errors[first]))
+        errors.setdefault(error.id, error)
+    return list(errors.values())
 
 
 def error_id(masked: str) -> str:
@@ -108,7 +121,7 @@ def _error(
     failures: Sequence[FailedCall],
     followed: Mapping[str, list[Attempt]],
     known: Collection[str],
-) -> RecurringError:
+) -> tuple[RecurringError, Change | None]:
     most = len(group[0].sessions)
     group.sort(key=lambda line: (len(line.sessions) < WITH_IT * most, line.mean_place))
     lead, shown = group[0], group[:MOST_LINES]
@@ -136,7 +149,8 @@ def _error(
     )
     remedy = find_remedy(error, met, attempts) if len(cases) > 1 else None
     draft = remedy.draft if remedy else ""
-    return replace(error, draft=draft, is_of_machine=is_of_machine(error, remedy))
+    error = replace(error, draft=draft, is_of_machine=is_of_machine(error, remedy))
+    return error, remedy.change if remedy else None
 
 
 def _commonest_message(line: _Line, failures: Sequence[FailedCall]) -> str:

@@ -13,6 +13,7 @@ from typing import Literal
 
 from afterword.checks.observing.check_bypass import evades
 from afterword.checks.observing.error_lines import GAP
+from afterword.checks.testlog import is_test_command
 from afterword.core.risky_advice import risky_advice
 from afterword.learning.patterns.evidence import (
     MIN_REMEDY_SESSIONS,
@@ -27,13 +28,16 @@ from afterword.shell.command_shape import Part, read_parts
 AGREEING = 1 / 3
 # Of the failed commands, the share that must have what the change takes away.
 TYPICAL = 0.7
-MAX_QUOTED = 90
+MAX_STEPS = 2
+MAX_QUOTED = 80
 
 Kind = Literal[
     "launcher", "program", "word", "options", "quoting", "operands", "path", "sandbox", "step",
     "retry",
 ]  # fmt: skip
 
+_INQUIRING = frozenset({"view", "list", "ls", "ps", "logs", "show", "status", "info", "inspect"})
+_UNDOING = [("git", verb) for verb in ("stash", "checkout", "restore", "reset", "revert", "clean")]
 _NO_FILE = ": No such file"
 _NO_PROGRAM = re.compile(r"not found|not recognized")
 _WRONG_USE = re.compile(
@@ -102,6 +106,13 @@ def find_remedy(
     return None
 
 
+def for_several(change: Change, error: RecurringError) -> str:
+    """The draft of a change that mends other errors too."""
+    if change.kind != "step":
+        return error.draft
+    return f"Run `{change.new}` before `{change.example}`, which otherwise tends to fail."
+
+
 def is_of_machine(error: RecurringError, remedy: Remedy | None) -> bool:
     if remedy is None:
         return bool(_OF_MACHINE.search(error.message))
@@ -117,9 +128,13 @@ def is_wrong_use(error: RecurringError) -> bool:
     return any(map(_WRONG_USE.search, error.messages))
 
 
+def missing_path(error: RecurringError) -> str:
+    return error.lines[0].removesuffix(_NO_FILE) if error.lines[0].endswith(_NO_FILE) else ""
+
+
 def _changes(error: RecurringError, sequel: Sequel) -> Iterator[Change]:
-    if error.lines[0].endswith(_NO_FILE):
-        yield from _of_path(error.lines[0].removesuffix(_NO_FILE), sequel)
+    if missing := missing_path(error):
+        yield from _of_path(missing, sequel)
     old, new = read_parts(sequel.failed)[-1:], read_parts(sequel.worked)[-1:]
     if not (old and new) or evades(old[0], new[0]):
         return
@@ -130,10 +145,11 @@ def _changes(error: RecurringError, sequel: Sequel) -> Iterator[Change]:
     if sequel.unsandboxed and not sequel.edited:
         yield Change("sandbox", " ".join(failed.job[:2]))
     elif failed.line == worked.line:
-        steps = [step for step in sequel.between if _prepares(step, failed)]
-        if len(steps) == 1 and not sequel.edited:
-            yield Change("step", new=steps[0], example=job)
-        elif is_alone and not failed.looks:
+        steps = [step for step in sequel.between if _does_work(step)]
+        steps = steps if all(_prepares(step, failed) for step in steps) else []
+        if 0 < len(steps) <= MAX_STEPS and not sequel.edited:
+            yield Change("step", new=" && ".join(steps), example=job)
+        elif is_alone and sequel.unchanged and not failed.looks:
             yield Change("retry", job)
     elif is_alone or never_ran or not sequel.edited:
         launched = list(_of_launch(failed, worked))
@@ -203,7 +219,8 @@ def _of_arguments(
             yield Change("options", job, removed[0], added[0])
         yield from (Change("options", job, old=option) for option in removed)
         is_same_work = set(failed.words) <= set(worked.words)
-        yield from (Change("options", job, new=option) for option in added if is_same_work)
+        for option in added if is_same_work else ():
+            yield Change("options", job, new=option.replace("=", " ", 1), example=option)
     if not is_wrong_use(error):
         return
     if len(failed.job) == len(worked.job) == len(shared) + 1 and failed.job[-1] in named:
@@ -241,10 +258,18 @@ def _operands(part: Part, job_length: int) -> list[str]:
     return [word for word in words if not word.startswith("-") and word not in values]
 
 
+def _does_work(step: str) -> bool:
+    return all(p.kind > RECORDS and _INQUIRING.isdisjoint(p.job) for p in read_parts(step))
+
+
 def _prepares(step: str, failed: Part) -> bool:
-    """Whether a command could have mended the failure, and is no way round it."""
-    parts = read_parts(step)
-    return bool(parts) and parts[0].kind > RECORDS and not evades(failed, parts[0])
+    """Whether a command could be a remedy: no way round the failure, and no mending by hand."""
+    return not is_test_command(step) and not any(
+        evades(failed, part)
+        or part.job[:2] in _UNDOING
+        or not {"-c", "-e", "-i"}.isdisjoint(part.words[1:2])
+        for part in read_parts(step)
+    )
 
 
 def _is_typical(change: Change, failures: Sequence[FailedCall]) -> bool:
@@ -271,8 +296,8 @@ def _is_typical(change: Change, failures: Sequence[FailedCall]) -> bool:
 
 def _quoted(error: RecurringError) -> str:
     """The message if it is the same each time, or else the part of it that is."""
-    text = error.lines[0] if error.lines[0] != error.message else error.message
-    text = _LABEL.sub("", text).strip(f"{GAP} :.").replace("`", "'").replace('"', "'")
+    line = _LABEL.sub("", error.lines[0])
+    text = re.split(r"(?<=\w)\. ", line)[0].strip(f"{GAP} :.").replace("`", "'").replace('"', "'")
     return f'"{text if len(text) <= MAX_QUOTED else text[:MAX_QUOTED].rpartition(" ")[0] + GAP}"'
 
 
@@ -289,15 +314,17 @@ def _option(change: Change, error: str) -> str:
         return (
             f"Run `{change.job}` with `{change.new}`, not `{change.old}`, which fails with {error}."
         )
+    if change.old and not change.old.startswith("-"):
+        return f"Don't ask `{change.job}` for `{change.old}`: it fails with {error}."
     if change.old:
         return f"Don't pass `{change.old}` to `{change.job}`: it fails with {error}."
-    return f"If `{change.job}` fails with {error}, add `{change.new}`."
+    return f"If `{change.job}` fails with {error}, add `{change.example}`."
 
 
 def _path(change: Change, _: str) -> str:
     if change.new:
         return f"Use `{change.new}`: there is no `{change.old}`."
-    return f"Leave `{change.old}` out of commands: the repository's root has no such path."
+    return f"Don't search or list `{change.old}`: there is no such path at the repository's root."
 
 
 _WORDINGS: dict[Kind, Callable[[Change, str], str]] = {
@@ -306,8 +333,8 @@ _WORDINGS: dict[Kind, Callable[[Change, str], str]] = {
     "word": lambda c, error: f"Run `{c.new}`, not `{c.old}`, which fails with {error}.",
     "options": _option,
     "quoting": lambda c, error: (
-        f"Quote arguments that hold special characters such as `?`, `*` or `[`, as for"
-        f" `{c.example}`: unquoted, they fail with {error}."
+        f"Quote shell arguments that hold `?`, `*` or brackets, such as those of `{c.example}`:"
+        f" unquoted, they fail with {error}."
     ),
     "operands": lambda c, error: (
         f"Give `{c.job}` one name or path at a time: with more it fails with {error}."
