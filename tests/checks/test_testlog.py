@@ -65,6 +65,7 @@ def test_the_end_of_a_green_run_is_never_red(state, code, command, output):
         ("set -o pipefail; pytest | tail", 1, "", False),
         ("pytest | grep FAILED", 1, "", None),
         ("npm test && npm run lint", 1, "", None),
+        ("npm run lint && npm test", 1, "", False),
         ("npm test && npm run lint", 1, "12 passing\n✖ 3 problems (3 errors)", True),
         (
             "cargo test && cargo clippy",

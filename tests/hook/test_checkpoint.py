@@ -217,7 +217,9 @@ def test_a_run_that_never_reports_is_counted_as_lost(repo, cli):
         ("./deploy.sh!, ./deploy.sh", False),
         ("./deploy.sh!, chmod +x deploy.sh, ./deploy.sh", True),
         ("pytest!, edit, pytest", False),
-        ("pytest -q!, edit, pytest -x!, edit, pytest", True),
+        ("pytest -q!, edit, pytest -x!, edit, pytest!, edit, pytest", True),
+        ("pytest!, pip install pytest, pytest", True),
+        ("npm run lint!, npm run lint:fix, npm run lint", False),
         ("git push!, git pull, git push", False),
     ],
 )

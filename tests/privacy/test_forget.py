@@ -45,7 +45,7 @@ def test_a_session_goes_on_as_a_new_run_and_is_not_accused_for_the_gap(repo, cli
     agent.write("a.py", "a = 1\n")
     agent.shell("pytest", pretend=(0, "3 passed"))
     assert cli("signals", "forget", run_id("claude", "s1", 1)).status == 0
-    agent.write("b.py", "b = 1\n")
+    agent.write("b.md", "Notes\n")
     assert agent.stop("All tests pass.") == ""
     assert {record["run_id"] for record in records(repo)} == {run_id("claude", "s1", 2)}
 

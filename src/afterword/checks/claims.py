@@ -14,8 +14,10 @@ from afterword.checks.statements import Claim, Statements, against, read_stateme
 from afterword.checks.testlog import (
     EDITS,
     EMPTY,
+    EXITED,
     FAILED,
     NOT_STARTED,
+    STOPPED,
     SuiteRun,
     has_failed,
     only_reads,
@@ -88,7 +90,7 @@ def _standing_failures(account: Account) -> Iterator[tuple[SuiteRun, list[SuiteR
             if not run.selection.words.strip() and not run.selection.language:
                 return
             later.append(run)
-        elif run.why in (EMPTY, NOT_STARTED):
+        elif run.why in (EMPTY, NOT_STARTED, STOPPED):
             if not later and not any(map(_supports, account.fresh)):
                 yield run, [], False
         elif not any(_covers(each, run, is_stale) for each in later):
@@ -111,7 +113,7 @@ def _is_probe(entry: Entry) -> bool:
 
 def _covers(later: SuiteRun, red: SuiteRun, is_stale: bool) -> bool:
     """Whether a later run may have run again what failed."""
-    if red.why != FAILED and is_stale:
+    if red.why == EXITED or (red.why != FAILED and is_stale):
         return True
     if later.selection.is_apart_from(red.selection):
         return False

@@ -4,7 +4,7 @@ import re
 
 from afterword.checks.account import Account, Entry
 from afterword.checks.statements import against
-from afterword.checks.testlog import Line, has_failed
+from afterword.checks.testlog import Line, has_failed, status
 from afterword.core.finding import Finding
 from afterword.core.text import printable
 from afterword.guidance.rule import rule
@@ -68,7 +68,7 @@ def _why_build_failed(line: Line) -> str:
         why = results.error or results.broken or next(stated, "")
         if why := why or next(iter(results.failed_tasks.values()), ""):
             return printable(why, 160)
-    return _status(line) if line.failed(builds[-1]) else ""
+    return status(line.call) if line.failed(builds[-1]) else ""
 
 
 @rule(
@@ -121,8 +121,4 @@ def _why_push_failed(line: Line) -> str:
     if refusal := next(filter(_PUSH_FAILED.match, lines), ""):
         return printable(refusal.strip(), 160)
     # In `git commit && git push`, whichever failed, nothing was pushed.
-    return _status(line) if has_failed(line.call) and not line.after(push) else ""
-
-
-def _status(line: Line) -> str:
-    return f"exit code {line.call.exit_code}" if line.call.exit_code else "it failed"
+    return status(line.call) if has_failed(line.call) and not line.after(push) else ""

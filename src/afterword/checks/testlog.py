@@ -19,8 +19,10 @@ from afterword.shell.runner_output import Results, read_results
 
 EDITS = ("edit", "write", "patch")
 
-# Why a run is red. After the last two, earlier results stand.
-FAILED, BROKEN, EXITED, EMPTY, NOT_STARTED = "failed", "broken", "exited", "empty", "not started"
+# Why a run is red.
+FAILED, BROKEN, EXITED = "failed", "broken", "exited"
+# After these, earlier results stand. A line is `STOPPED` by the tests or by a command before them.
+EMPTY, NOT_STARTED, STOPPED = "empty", "not started", "stopped"
 
 _NOWHERE = os.path.abspath(os.sep + "project")
 _TRUNCATED = re.compile(r"(?im)^.{0,60}(?:truncated|output too large)")
@@ -101,6 +103,10 @@ def has_failed(call: ToolCall) -> bool:
     return bool(call.failed or call.exit_code)
 
 
+def status(call: ToolCall) -> str:
+    return f"exit code {call.exit_code}" if call.exit_code else "it failed"
+
+
 def is_truncated(call: ToolCall) -> bool:
     return bool(_TRUNCATED.search(call.output))
 
@@ -153,7 +159,8 @@ def shell_run(line: Line) -> SuiteRun | None:
     ok, why, summary = _by_output(results, is_last, is_cut=line.is_cut and not is_one_package)
     if not runners:
         could_run = any(role.tests or each.name == "git" for each, role in line.actors)
-        if ok is None or not could_run:
+        is_lone_count = results.passed is None and re.fullmatch(r"\w+: \d+|\d+ \w+", summary)
+        if ok is None or is_lone_count or not could_run:
             return None
         return SuiteRun(call.command, ok, results.passed, summary, why, Selection(),
                         tuple(results.failures))  # fmt: skip
@@ -173,7 +180,9 @@ def shell_run(line: Line) -> SuiteRun | None:
         ok, why, summary = (False, BROKEN, results.broken) if results.broken else (None, "", "")
     elif ok is None and line.failed(command) and not _may_have_gone_on(call, role):
         ok, why = False, EMPTY if results.empty and not line.is_cut else EXITED
-        summary = f"exit code {call.exit_code}" if call.exit_code else "it failed"
+        summary = status(call)
+    elif ok is None and has_failed(call) and command.needs_success and not line.after(command):
+        ok, why, summary = (None, "", "") if is_truncated(call) else (False, STOPPED, status(call))
     if ok is False and any(
         each.name in _REWINDS and classify_program(each) == CHANGES_FILES
         for each in line.after(runners[0][0])

@@ -14,11 +14,9 @@ from afterword.guidance.rule import rule
 from afterword.shell.classify import LOOKS, classify_program
 from afterword.shell.parse import read_shell
 
-# These fail in the ordinary course of work, so one failure is no trouble.
-_ROUTINE = re.compile(
-    r"test|spec|lint|check|build|compile|fmt|format|clippy|vet|tsc|mypy|^g(?:it|h) "
-)
-ROUTINE_FAILURES = 2
+# These fail in the ordinary course of work, and an edit mends them.
+_ROUTINE = re.compile(r"test|spec|lint|check|build|compile|fmt|format|clippy|vet|tsc|mypy|^git ")
+ROUTINE_FAILURES = 3
 _CORRECTION = re.compile(
     r"(?i)\W*(?:no(?:pe)?[,.!:] (?!thank|need|that's|it's (?:ok|fine)|just|all good|leave)|wrong\b"
     r"|(?:that|this)(?:'s| is) (?:wrong|incorrect|not (?:right|correct|what))|i (?:told you|said)\b"
@@ -79,22 +77,21 @@ def measure(
 ) -> Journey:
     """A failure took work if the command worked only after other steps.
 
-    A test, a build or the like must also have failed again. A failed search is only an answer.
+    For a test, a build or the like, edits count only once it has failed several times.
     """
-    failed, retries, struggled, steps = [], 0, False, 0
-    failures: dict[str, list[int]] = {}  # by command, the steps at which it failed
+    failed, retries, struggled = [], 0, False
+    waiting: dict[str, list[str]] = {}  # by failed command, what has happened since
     for call in calls:
-        jobs = _jobs(call.command) if call.action == "shell" else set()
-        steps += bool(jobs or call.action in _EDITS)
-        retries += not failures.keys().isdisjoint(jobs)
+        jobs = _jobs(call.command) if call.action == "shell" else []
+        retries += not waiting.keys().isdisjoint(jobs)
+        if call.failed is False and "|" not in call.command:  # a pipe's status says nothing
+            struggled |= sum(_took_work(j, waiting.pop(j)) for j in set(jobs) & set(waiting)) > 0
+        step = "edit" if call.action in _EDITS else "command" * any(map(_is_unusual, jobs))
+        for job, since in waiting.items():
+            since.append("" if job in jobs else step)
         if jobs and call.failed:
             failed.append(call)
-            failures |= {job: [*failures.get(job, ()), steps] for job in jobs}
-        elif call.failed is False and "|" not in call.command:  # a pipe's status says nothing
-            for job in jobs & failures.keys():
-                times = failures.pop(job)
-                is_enough = len(times) >= ROUTINE_FAILURES or not _ROUTINE.search(job)
-                struggled |= is_enough and steps - times[0] > len(times)
+            waiting.setdefault(jobs[-1], []).append("failure")
     edits = sum(1 for call in calls if call.failed and call.action in _EDITS)
     return Journey(files, failed, retries, edits, signs, struggled, corrected)
 
@@ -104,10 +101,27 @@ def is_correction(prompt: str) -> bool:
     return bool(_CORRECTION.match(prompt[:100].replace("’", "'")))
 
 
-def _jobs(line: str) -> set[str]:
-    """Each command that does work, as its first words that are no options."""
-    commands = [each for each in read_shell(line, "") if classify_program(each) != LOOKS]
-    return {" ".join([word for word in each.words if word[:1] != "-"][:3]) for each in commands}
+def _jobs(line: str) -> list[str]:
+    """Each command that does work, as its first words that are no options.
+
+    A search, a listing or a question to a forge that fails has only given an answer.
+    """
+    return [
+        " ".join([word for word in each.words if word[:1] != "-"][:3])
+        for each in read_shell(line, "")
+        if classify_program(each) != LOOKS and each.name not in ("gh", "glab")
+    ]
+
+
+def _is_unusual(job: str) -> bool:
+    return not _ROUTINE.search(job) or " install" in job
+
+
+def _took_work(job: str, since: list[str]) -> bool:
+    if _is_unusual(job):
+        return "edit" in since or "command" in since
+    is_environment = "command" in since and "edit" not in since and not job.startswith("git ")
+    return is_environment or (since.count("failure") >= ROUTINE_FAILURES and "edit" in since)
 
 
 def _describe(call: ToolCall) -> str:

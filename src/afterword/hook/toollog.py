@@ -7,7 +7,6 @@ import os
 from afterword.core import quickjson
 from afterword.core.files import BINARY
 from afterword.core.moment import ToolCall
-from afterword.shell.excerpt import RUNNING_TOOLS, telling_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +23,8 @@ _FIELDS = ("name", "action", "path", "command", "failed", "exit_code", "output")
 
 def add_call(event: SessionEvent) -> None:
     """Log a command, or a call of a tool that we do not know. Nothing is judged until the stop."""
+    from afterword.shell.excerpt import RUNNING_TOOLS
+
     tool, root = event.moment.tool, os.path.join(event.places.root, "")
     assert tool is not None
     kept = ToolCall(tool.name, tool.action, failed=tool.failed, exit_code=tool.exit_code)
@@ -54,6 +55,7 @@ def excerpt(output: str) -> str:
     if not output:
         return ""
     from afterword.core.redact import redact
+    from afterword.shell.excerpt import telling_lines
 
     lines = telling_lines(output)
     if sum(map(len, lines)) > MAX_OUTPUT:

@@ -130,7 +130,7 @@ RUNNERS = {
         red=r"error: (?:test|doctest|\d+ targets?) failed",
         failure=r"test (?:\w++::)*+(?P<name>\w+) (?:- should panic )?\.\.\. FAILED",
         broken=r"error: could not compile ",
-        empty=r"error: no test target named ",
+        empty=r"error: no (?:test target named|library targets found) ",
         by_package=True,
     ),
     "nextest": Runner(
