@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from afterword.learning.trials import checkout
 from afterword.learning.trials.agents import PRESETS
 from tests.support import agents
 from tests.support.tools import need_tool
@@ -47,3 +48,22 @@ def test_a_preset_gets_the_prompt_and_the_lesson_and_works_in_the_checkout(
     if host == "claude":
         (stored,) = Path(".afterword/measurements").glob("*.json")
         assert '"cost":"' in stored.read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not checkout.can_see_reads(), reason="files have no access times")
+@pytest.mark.parametrize(("flags", "loaded"), [("", True), ("--bare", False)])
+def test_whether_claude_code_loaded_its_instructions_shows_in_their_access_time(
+    flags, loaded, repo, tmp_path, monkeypatch
+):
+    program = need_tool("clis/node_modules/.bin/claude")
+    launcher = tmp_path / "tools" / "node_modules" / ".bin" / "claude"
+    launcher.parent.mkdir(parents=True)
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(str(program))} {flags} "$@"\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(agents, "need_tool", lambda _: launcher)
+    repo.commit("Start", {"a.txt": "a"})
+    checkout.put_in(repo.path, {"CLAUDE.md": b"- Mind the zebra.\n"})
+    checkout.watch(repo.path, ["CLAUDE.md"])
+    run = agents.run_agent("claude", repo, [{"say": "Done."}])
+    assert checkout.was_read(repo.path, ["CLAUDE.md"]) == bool(run.was_sent("zebra")) == loaded

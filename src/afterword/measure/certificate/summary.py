@@ -26,6 +26,12 @@ def summary(measurement: Measured) -> str:
     hidden = "controls not separated" if measurement.is_plain else None
     warnings = [e.detail for e in measurement.gate if e.status == "warning" and e.name != hidden]
     warnings += [result.on_this_book.assumes for result in measurement.main_comparisons[:1]]
+    real = (function for function in tested if function.mode == "real")
+    if silent := [f.name for f in real if not any(t.steps for t in measurement[f.name].trials)]:
+        warnings.append(
+            f"No tool or model call of {printable(', '.join(silent), 80)} was seen, so steps and "
+            "cost are unknown. Return a framework's own result, or use context.trace."
+        )
     if all(scenario.cluster is None for scenario in book):
         warnings.append("No scenario names a cluster, so each counts as independent.")
     paragraphs = [
