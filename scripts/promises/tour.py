@@ -115,7 +115,7 @@ def _patterns(tour: Tour, repo: Repo) -> None:
     (new,) = (p["id"] for p in tour("patterns list") if p["summary"] == _GAP)
     book = write_book(repo.path / "tasks.jsonl", 2).name
     for name in ("patterns trial --dry-run", "patterns trial"):
-        tour(name, f"{new} --book {book} --agent 'touch done'")
+        tour(name, f"{new} --book {book} --agent 'grep -rc . .agents *.md; touch done'")
     tour("patterns propose", new)
     tour("review", "--propose --history --html report.html")
     tour("patterns apply", f"{new} --dry-run")
