@@ -33,6 +33,7 @@ BENCHMARKS = [
     Benchmark("first_install", timed=True, takes="history"),
     Benchmark("false_alarms"),
     Benchmark("replay", takes="clone"),
+    Benchmark("claims", takes="sessions"),
     Benchmark("grouping", takes="data"),
     Benchmark("review_scale", timed=True),
     Benchmark("grading", timed=True),
@@ -143,6 +144,7 @@ def main() -> int:
     parser = data_parser(__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
     parser.add_argument("--history", type=Path, metavar="DIR", help="see first_install.py")
+    parser.add_argument("--sessions", type=Path, metavar="DIR", help="see claims.py")
     parser.add_argument("--clone", type=Path, metavar="DIR", help="a git repository to replay")
     parser.add_argument(
         "--timed", action=argparse.BooleanOptionalAction, help="only those that time, or do not"
@@ -153,7 +155,7 @@ def main() -> int:
         parser.error(f"no benchmark is named {unknown[0]}; there are {', '.join(known)}")
     named = [known[name] for name in dict.fromkeys(options.names)] or BENCHMARKS
     chosen = [benchmark for benchmark in named if options.timed in (None, benchmark.timed)]
-    given = {"data": options.data, "clone": options.clone}
+    given = vars(options)
     return report(chosen, ROOT / "benchmarks", given, PAGE if options.write else None)
 
 

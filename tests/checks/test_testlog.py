@@ -1,4 +1,4 @@
-"""`runner_samples/` holds real output, but for `from-docs.txt`, whose runners were not run."""
+"""`runner_samples/` holds real output, but for `not-run.txt`, which was written by hand."""
 
 import re
 from pathlib import Path

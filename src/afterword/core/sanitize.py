@@ -31,6 +31,8 @@ Place = Literal["anywhere", "skill", "instructions"]
 
 # These stand in for a sign that is to be kept. `_visible` has taken any such out of the text.
 _AT, _DOLLAR = "\ue000", "\ue001"
+_CURLY = str.maketrans("“”„＂", '""""')
+_EXPANDS = re.compile(r"[$'\\]")
 _BACKTICKS = re.compile(r"`{2,}")
 _PACKAGE = re.compile(r"(?<!\S)@([a-z][\w-]{0,60}+/[\w./-]{0,120}\w)(?=[.,;:!?)]{0,3}(?:\s|$))")
 _WORD = re.compile(r"""(?:[^\s"']|"[^"]*+"|'[^']*+'|["'].*+)++""")
@@ -65,6 +67,17 @@ def neutralise(text: str, limit: int = 300, place: Place = "anywhere") -> str:
             tail = tail[: min(tail.find(s) for s in (_AT, _DOLLAR) if s in tail)] + "…"
         line = f"{head}'{tail}"
     return line.replace(_AT, "@").replace(_DOLLAR, "$")
+
+
+def quoted(text: str, limit: int = 300, place: Place = "anywhere") -> str:
+    """Neutral text in double quotes, which nothing in it can close."""
+    parts = neutralise(text, limit, place).translate(_CURLY).split("`")
+    # To a shell the two kinds of quotes differ, but only around a variable or another quote.
+    parts[1::2] = [
+        part.replace('"', '\\"' if _EXPANDS.search(part) else "'") for part in parts[1::2]
+    ]
+    parts[::2] = [prose.replace('"', "'") for prose in parts[::2]]
+    return f'"{"`".join(parts)}"'
 
 
 def _keep_commands(line: str, place: Place) -> str:

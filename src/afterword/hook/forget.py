@@ -33,7 +33,7 @@ def forget_runs(places: Places, host: str, session_id: str, run_ids: Collection[
                 if task == session.task:
                     session.message = ""
                     session.next_task()
-            session.failures = []  # they do not say which run they came from
+            session.followed = {}  # its failures do not say which run they came from
             folder.save(session)
     except TimeoutError:
         cause = "The hook is busy with this run's session."
