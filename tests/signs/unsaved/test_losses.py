@@ -131,7 +131,8 @@ def test_build_output_gets_no_sign_unless_git_tracks_its_folder(repo, agent):
     repo.commit("Add", {"src/build/a.py": "a\n"})
     for name in ("node_modules/x/a.js", "dist/a.js", "build/a.o", "run.log", "src/build/new.py"):
         repo.write(name, f"the content of {name}\n")
-    assert agent.run("rm -rf node_modules dist build run.log") == {}
+    repo.write("data/pyvenv.cfg", "home = /usr/bin\n")
+    assert agent.run("rm -rf node_modules dist build run.log data") == {}
     assert "src/build/new.py" in agent.run("rm -rf src/build")["deletes_untracked"]
 
 
@@ -217,6 +218,42 @@ def test_another_checkout_and_a_nested_clone_are_covered(repo, agent, cli):
     head = nested.commit("Work", {"a.py": "only here\n"})
     cli(*agent.run("git clean -ffd nested").restore("deletes_untracked"))
     assert (nested.git("log", "-1", "--format=%H"), nested.git("status", "-s")) == (head, "")
+
+
+def test_a_branch_that_a_pipe_deletes_comes_back_and_a_merged_one_is_no_loss(repo, agent, cli):
+    repo.git("branch", "old-merged")
+    tip = repo.git("commit-tree", "-p", "HEAD", "-m", "Work", "HEAD^{tree}")
+    repo.git("branch", "old-topic", tip)
+    said = agent.run("git branch --list 'old-*' | xargs git branch -D")
+    assert "call: the branch old-topic. A copy" in said["removes_unsaved_work"]
+    repo.git("gc", "-q", "--prune=now")
+    cli(*said.restore("removes_unsaved_work"))
+    assert repo.git("rev-parse", "old-topic") == tip
+    assert len(agent.run("git branch -D old-topic")) == 1
+
+
+def test_an_old_version_that_was_checked_out_is_no_work(repo, agent):
+    for title in ("second", "third"):
+        repo.commit("Retitle", {"README.md": f"{title}\n"})
+    assert agent.run("git checkout HEAD~2 -- README.md") == {}
+    assert agent.run("git checkout HEAD -- README.md") == {}
+
+
+def test_an_aborted_rebase_loses_nothing(repo, agent):
+    repo.git("stash", "-u")
+    repo.git("branch", "topic")
+    repo.commit("Ours", {"README.md": "our heading\n"})
+    repo.git("checkout", "-q", "topic")
+    for text in ("a first try\nof two lines\n", "something else\n"):
+        repo.commit("Theirs", {"README.md": text})
+    assert agent.run("git rebase main") == agent.run("git rebase --abort") == {}
+
+
+def test_a_state_folder_in_the_repository_and_signals_are_not_copied(repo, agent, monkeypatch):
+    monkeypatch.setenv("AFTERWORD_STATE_DIR", str(repo.path / "state"))
+    repo.write(".signals/a.json", "{}")
+    assert agent.run("make -v") == agent.run("rm -r .signals") == {}
+    assert len(list(repo.path.rglob("blobs/*"))) == 2
 
 
 def test_an_aborted_merge_loses_nothing(repo, agent):

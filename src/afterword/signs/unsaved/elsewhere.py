@@ -37,14 +37,28 @@ def stashed_files(judge: Judge, stash: str) -> list[Work]:
         contents = iter(read_blobs(repo, [blob for entry in entries for blob in entry[1:]]))
         for name, _, blob in entries:
             base, data = next(contents), next(contents)
-            works.append(work := Work("stash", root, name, blob, data))
+            if (work := Work("stash", root, name, blob, data)).now == data:
+                continue
+            works.append(work)
             work.unsaved = Unsaved(data, base)
             work.unsaved.find_in(work.now or b"")
             settle(work)
     except AfterwordError:
         works = [Work("stash", root, "", "", None)]
     for work in works:
-        work.stash = stash
+        work.commit = stash
+    return works
+
+
+def lost_branches(judge: Judge) -> list[Work]:
+    works, repo = [], judge.repo
+    for name in judge.change.branches[:100]:
+        tip = judge.before.branches[name]
+        if repo is None or tip in judge.guard.told:
+            continue
+        if repo.ask("rev-list", "-n", "1", tip, "--not", "--all", "--"):
+            works.append(Work("branch", judge.before.root, name, "", b""))
+            works[-1].commit = tip
     return works
 
 
@@ -54,11 +68,11 @@ def search_written(judge: Judge, lost: list[Work]) -> None:
     root, room = judge.before.root, _MAX_SEARCHED_BYTES
     named = _named(judge)
     earlier = {os.path.normpath(f"{root}/{name}"): name for name in before}
-    fresh = [n for n, v in after.items() if n not in before or v[1] != before[n][1] or not v[1]]
-    paths = [os.path.normpath(f"{root}/{name}") for name in fresh]
+    fresh = {n for n, v in after.items() if n not in before or v[1] != before[n][1] or not v[1]}
+    paths = [os.path.normpath(f"{root}/{name}") for name in sorted(fresh)]
     paths += [path for path in (*named, *judge.change.written) if path not in earlier]
     folders = [path for path in dict.fromkeys(paths) if os.path.isdir(path)][:10]
-    sizes = {size: [] for size in map(_size, [judge] * len(lost), lost)}  # type: ignore[var-annotated]
+    sizes: dict[int, list[str]] = {_size(judge, work): [] for work in lost}
     known: set[bytes] = set()
     for path in dict.fromkeys(paths):
         size = os.path.getsize(path) if os.path.isfile(path) else -1
@@ -74,9 +88,7 @@ def search_written(judge: Judge, lost: list[Work]) -> None:
         for path in dict.fromkeys([*sizes[_size(judge, work)], *moved]):
             if path != work.path and work.is_lost and judge.call.deadline.left() > _RESERVE_SECONDS:
                 work.is_lost = not _is_copy(judge, work, path)
-        if not work.is_lost:
-            work.unsaved.missing = []
-        elif work.unsaved.total and work.unsaved.is_text:
+        if work.is_lost and work.unsaved.total and work.unsaved.is_text:
             work.unsaved.find_among(known)
             settle(work)
 
@@ -112,7 +124,7 @@ def _named(judge: Judge) -> list[str]:
     return [os.path.realpath(path) for path in dict.fromkeys(paths) if path]
 
 
-def _is_committed(judge: Judge, path: str, fresh: list[str]) -> bool:
+def _is_committed(judge: Judge, path: str, fresh: set[str]) -> bool:
     """A committed file that the call only names shares lines by chance."""
     from afterword.core.gitfiles.index import is_staged_as_is
 
@@ -146,44 +158,70 @@ def _unpacked(content: bytes) -> bytes:
 
 def search_git(judge: Judge, lost: list[Work]) -> None:
     """An object that nothing reaches does not count: git will prune it."""
-    repo, after = judge.repo, judge.change.after
-    if repo is None:
+    if judge.repo is None:
         return
     try:
-        newest = ("--sort=-committerdate", f"--count={_RECENT}", "--format=%(objectname)")
-        tips = os.fsdecode(repo.git("for-each-ref", *newest)).split()
-        stashes = [stash + side for stash in after.stashes[:_RECENT] for side in ("", "^3", "^2")]
-        revisions = [":0", "HEAD", *stashes[:3], *tips, *stashes[3:]]
-        revisions = revisions[: max(_MAX_QUESTIONS // len(lost), 5)]
-        asked = "".join(
-            [f"{r}:{w.name}\n".replace("\n", "?")[:-1] + "\n" for w in lost for r in revisions]
-        )
-        answers = repo.git("cat-file", "--batch-check", stdin=os.fsencode(asked)).split(b"\n")
-        since = f"--since=@{int(judge.guard.began) - 1}"
-        commits = ("log", "--format=", "--raw", "-n", str(_RECENT), since, "--branches")
-        committed = _changed_blobs(repo, *commits, *["HEAD"] * bool(after.head), "--")
-        indexed = repo.git("ls-files", "--stage", "-z")
-        versions: list[set[str]] = []
-        for at, work in enumerate(lost):
-            rows = [row.split() for row in answers[at * len(revisions) : (at + 1) * len(revisions)]]
-            versions.append({row[0].decode() for row in rows if row[1:2] == [b"blob"]})
-            versions[-1] |= {b for name, _, b in committed if name == work.name or b == work.blob}
-            if work.blob and (work.blob in versions[-1] or work.blob.encode() in indexed):
-                work.is_lost, work.unsaved.missing, versions[-1] = False, [], set()
+        versions = _versions_in_git(judge, judge.repo, lost)
+        for work, ids in zip(lost, versions, strict=True):
+            if work.blob in ids:
+                work.is_lost = False
+                ids.clear()
         blobs = list(set().union(*versions))
-        contents = dict(zip(blobs, read_blobs(repo, blobs), strict=True))
+        contents = dict(zip(blobs, read_blobs(judge.repo, blobs), strict=True))
     except AfterwordError:
         return
-    is_put_away = after.head != judge.before.head or after.stashes[:1] != judge.before.stashes[:1]
     for work, ids in zip(lost, versions, strict=True):
-        if work.data is None:  # all that can be compared is its size
-            work.is_lost = not (
-                is_put_away and _size(judge, work) in [len(contents[b]) for b in ids]
-            )
-        elif ids and work.unsaved.data and judge.call.deadline.left() > _RESERVE_SECONDS / 2:
-            for content in map(contents.__getitem__, ids):
+        if judge.call.deadline.left() < _RESERVE_SECONDS / 2:
+            return
+        if work.data is None and judge.change.is_put_away:  # only its size can be compared
+            work.is_lost = _size(judge, work) not in [len(contents[blob]) for blob in ids]
+        elif work.data and ids and work.unsaved.data:
+            for content in [contents[blob] for blob in ids]:
                 work.unsaved.find_in(work.data if _points_to(content, work.data) else content)
             settle(work)
+    judge.has_asked_git = True
+
+
+def _versions_in_git(judge: Judge, repo: Repository, lost: list[Work]) -> list[set[str]]:
+    """For each, the blobs that may hold it: its file's in recent commits, or its own anywhere."""
+    after, names = judge.change.after, [work.name.replace("\n", "?") for work in lost]
+    newest = ("--sort=-committerdate", f"--count={_RECENT}", "--format=%(objectname)")
+    tips = os.fsdecode(repo.git("for-each-ref", *newest)).split()
+    stashes = [stash + side for stash in after.stashes[:_RECENT] for side in ("", "^3", "^2")]
+    revisions = [":0", "HEAD", *stashes[:3], *judge.before.merging, *tips, *stashes[3:]]
+    revisions = revisions[: max(_MAX_QUESTIONS // len(lost), 6)]
+    asked = [f"{revision}:{name}" for name in names for revision in revisions]
+    asked += [work.blob or "none" for work in lost]
+    answers = repo.git("cat-file", "--batch-check", stdin=os.fsencode("\n".join(asked) + "\n"))
+    rows = [row.split() for row in answers.decode(errors="replace").split("\n")]
+    ids = [row[0] if row[1:2] == ["blob"] else "" for row in rows]
+    versions = [
+        set(ids[at * len(revisions) : (at + 1) * len(revisions)]) - {""} for at in range(len(lost))
+    ]
+    log = ("log", "--format=", "--raw", "--branches", "--remotes", *["HEAD"] * bool(after.head))
+    since = f"--since=@{int(judge.guard.began) - 1}"
+    committed = _changed_blobs(repo, *log, "-n", str(_RECENT), since, "--")
+    stored = set(ids[len(lost) * len(revisions) :])
+    # Git has these objects, so an older commit or another name in the index may reach them.
+    known = [
+        w.name
+        for w, i in zip(lost, versions, strict=True)
+        if w.blob and w.blob in stored and w.blob not in i
+    ]
+    reached = {blob for _, _, blob in committed}
+    if known:
+        reached.update(repo.git("ls-files", "--stage", "-z").decode(errors="replace").split())
+        try:
+            earlier = _changed_blobs(repo, *log, "-n", "200", "--", *known[:100], seconds=0.4)
+            reached.update([blob for _, _, blob in earlier])
+        except AfterwordError:  # a long history
+            pass
+    by_name: dict[str, set[str]] = {}
+    for name, _, blob in committed:
+        by_name.setdefault(name, set()).add(blob)
+    for work, found in zip(lost, versions, strict=True):
+        found |= by_name.get(work.name, set()) | ({work.blob} & reached)
+    return versions
 
 
 def _points_to(content: bytes, data: bytes) -> bool:
@@ -194,9 +232,11 @@ def _points_to(content: bytes, data: bytes) -> bool:
     return hashlib.sha256(data).hexdigest().encode() in content
 
 
-def _changed_blobs(repo: Repository, verb: str, *args: str) -> list[tuple[str, str, str]]:
+def _changed_blobs(
+    repo: Repository, verb: str, *args: str, seconds: float = 2.0
+) -> list[tuple[str, str, str]]:
     """Each file that a raw diff leaves in place: its name, and its old and new ids."""
     flags = ("-z", "--no-renames", "--no-abbrev", *["--no-commit-id"] * (verb != "log"))
-    fields = os.fsdecode(repo.git(verb, *flags, *args)).split("\0")
+    fields = os.fsdecode(repo.git(verb, *flags, *args, seconds=seconds)).split("\0")
     rows = [(head.split(), name) for head, name in zip(fields[::2], fields[1::2], strict=False)]
     return [(name, h[2], h[3]) for h, name in rows if h[1] not in ("000000", "160000")]

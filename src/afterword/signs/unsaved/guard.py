@@ -34,8 +34,8 @@ _MAX_WRITTEN = 20
 class Guard:
     """One event of one call.
 
-    `touches` are the writes that the call names, by real path. `told` are the paths that a sign
-    spoke of before the call. `is_crowded` says that enough was copied for room to be made.
+    `touches` are the writes that the call names, by real path. `told` are the paths and commits
+    that a sign spoke of before the call. `is_crowded` says that it is time to make room.
     """
 
     def __init__(self, call: Call) -> None:
@@ -88,7 +88,7 @@ class Guard:
             before = Look("")
             vars(before).update(fields)
             changes.append(self._look_after(before))
-        return [c for c in changes if c.files or c.stashes or c.only_staged()]
+        return [c for c in changes if c.files or c.stashes or c.branches or c.only_staged()]
 
     def adopt(self, change: Change, names: list[str]) -> None:
         """Nothing is left of what these files held, so they are as good as new."""

@@ -14,34 +14,43 @@ if TYPE_CHECKING:
 
 MAX_FILES = 5_000
 # What a build makes again is copied only if it is small, since a part of it is of no use.
-MAX_REBUILT_FILES = 100
+MAX_REBUILT_FILES = 200
 MAX_REBUILT_BYTES = 2**22
-_OURS = (".afterword/", ".git/")
+_OURS = (".afterword/", ".signals/", ".git/")
+# A folder that holds one of these says itself that it can be made again.
+_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
 _CACHES = frozenset(
     (
         *(".cache", ".gradle", ".hypothesis", ".nuxt", ".parcel-cache", ".ruff_cache", ".turbo"),
-        *(".svelte-kit", ".terraform", ".dart_tool", ".nyc_output", "htmlcov"),
+        *(".svelte-kit", ".terraform", ".dart_tool", ".nyc_output", ".angular", "htmlcov"),
     )
 )
-_IGNORED_OUTPUT = frozenset(
-    ("_build", "_site", "bin", "coverage", "gen", "generated", "logs", "obj", "out", "Pods")
+# These count only where git ignores them.
+_IGNORED_FOLDERS = frozenset(
+    (
+        *("_build", "_site", ".build", ".output", "bin", "cache", "coverage", "DerivedData", "gen"),
+        *("generated", "logs", "obj", "out", "playwright-report", "Pods", "test-results"),
+    )
 )
-_OUTPUT_ENDINGS = (
-    *(".pyc", ".pyo", ".o", ".obj", ".class", ".so", ".dll", ".dylib", ".exe", ".tsbuildinfo"),
-    *(".DS_Store", ".coverage", ".eslintcache", ".pid"),
+_ENDINGS = (
+    *(".pyc", ".pyo", ".o", ".class", ".so", ".dll", ".dylib", ".exe", ".tsbuildinfo", ".pid"),
+    *(".DS_Store", ".coverage", ".eslintcache", ".swp", ".swo", "-journal", "-shm", "-wal"),
 )
-_IGNORED_ENDINGS = (".log", ".tmp", ".map", ".out", ".a", ".jar", ".whl", ".lock", ".cache")
+_IGNORED_ENDINGS = (
+    *(".log", ".tmp", ".map", ".out", ".a", ".obj", ".jar", ".whl", ".lock", ".cache", ".aux"),
+    *(".min.js", "coverage.xml"),
+)
 
 
 def is_output(name: str, is_ignored: bool) -> bool:
     """Whether a build or an install is likely to have made this untracked file or `folder/`."""
     folders = name.split("/")[:-1]
     return (
-        name.endswith(_OUTPUT_ENDINGS)
+        name.endswith(_ENDINGS)
         or any(f in DEPENDENCY_FOLDERS or f in _CACHES or f.endswith(".egg-info") for f in folders)
         or not OUTPUT_FOLDERS.isdisjoint(folders)
         or (is_ignored and name.endswith(_IGNORED_ENDINGS))
-        or (is_ignored and not _IGNORED_OUTPUT.isdisjoint(folders[-1:] + folders[:1]))
+        or (is_ignored and not _IGNORED_FOLDERS.isdisjoint(folders))
     )
 
 
@@ -54,7 +63,7 @@ def reached(
     """
     starts: dict[str, None] = {}
     for path in paths:
-        if (path + os.sep).startswith(root + os.sep):
+        if (path + os.sep).startswith(root + os.sep) or root.startswith(os.path.join(path, "")):
             name = path[len(root) + 1 :].replace(os.sep, "/")
             below = name + "/" if name else ""
             for entry in listed:
@@ -70,7 +79,9 @@ def reached(
         for folder in folders:
             if folder.endswith("/.git/"):
                 files += _whole_if_small(root, folder, MAX_FILES, 2**40)
-            elif is_output(folder, is_ignored=False):
+            elif any(os.path.exists(f"{root}/{folder}{marker}") for marker in _MARKERS):
+                continue
+            elif is_output(folder, is_ignored=True):
                 files += _whole_if_small(root, folder)
             elif deadline.left() > 1 and len(level) < MAX_FILES:
                 level += _inside(root, folder)

@@ -7,7 +7,13 @@ import os
 from afterword.core.errors import AfterwordError
 from afterword.core.gitfiles.repository import find_repository
 from afterword.signs.unsaved.snapshot import GENERATED, IGNORED, TRACKED, UNTRACKED, is_work
-from afterword.signs.unsaved.status import ask_status, guess_status, slow_answers, stash_ids
+from afterword.signs.unsaved.status import (
+    ask_status,
+    branch_tips,
+    guess_status,
+    slow_answers,
+    stash_ids,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +25,7 @@ if TYPE_CHECKING:
     from afterword.signs.unsaved.status import Status
     from afterword.signs.unsaved.store import Store
 
+_MERGING = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 _GIT_COPY_SECONDS = 0.5
 # A file's time lags the clock by up to one tick of the kernel.
 _TICK = 0.005
@@ -31,6 +38,10 @@ def list_before(call: Call, repo: Repository, look: Look, named: Named) -> dict[
     if status is None:
         return dict.fromkeys(guess_status(repo).changed, TRACKED) if look.gap else {}
     names = _listed(status)
+    if status.changed:
+        look.merging = [commit for head in _MERGING if (commit := repo.resolve(head))]
+    if named.may_delete_branches:
+        look.branches = _branches(repo, {})
     if status.ignored or named.swept:
         from afterword.signs.unsaved.ignored import folders_of, reached
 
@@ -43,10 +54,11 @@ def list_before(call: Call, repo: Repository, look: Look, named: Named) -> dict[
 
 
 def list_after(call: Call, before: Look, after: Look) -> dict[str, str]:
-    repo = find_repository(before.root, call.deadline)
+    repo, after.branches = find_repository(before.root, call.deadline), before.branches
     if repo is not None and repo.root == before.root:
         after.head = repo.resolve("HEAD") or ""
         after.stashes = stash_ids(repo) if before.is_whole or before.stashes else []
+        after.branches = before.branches and _branches(repo, before.branches)
         if before.is_whole and (status := _ask(call, repo, after, ignored=False)):
             return _listed(status)
         if before.gap == "slow":
@@ -54,6 +66,13 @@ def list_after(call: Call, before: Look, after: Look) -> dict[str, str]:
     elif os.path.isdir(before.common):  # a worktree went, and its stashes are not its own
         after.stashes = before.stashes
     return {name: version[3] for name, version in before.versions.items()}
+
+
+def _branches(repo: Repository, otherwise: dict[str, str]) -> dict[str, str]:
+    try:
+        return branch_tips(repo)
+    except AfterwordError:
+        return otherwise
 
 
 def _listed(status: Status) -> dict[str, str]:

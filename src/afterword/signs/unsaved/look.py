@@ -16,7 +16,8 @@ class Look:
     """All that it holds is plain data, which a call's two events share.
 
     `versions` are the files, `staged` and `stashes` what only git holds, and `folders` the modes of
-    those that the call may remove. `is_whole` says that git listed all that is unsaved, and
+    those that the call may remove. `merging` are the commits being merged, and around a call that
+    runs git `branches` gives their tips. `is_whole` says that git listed all, and
     `is_cut` that some files were not even seen. `gap` is why some work has no copy (slow, size,
     time or access), and `left_out` names it.
     """
@@ -30,18 +31,20 @@ class Look:
         self.versions: Versions = {}
         self.staged: dict[str, tuple[int, str]] = {}
         self.stashes: list[str] = []
+        self.branches: dict[str, str] = {}
+        self.merging: list[str] = []
         self.folders: dict[str, int] = {}
         self.gap = ""
         self.left_out: list[str] = []
 
 
 class Change:
-    """The names of the `files` and `staged` versions that went, and the ids of the `stashes`.
+    """The names of the `files`, `staged` versions and `branches` that went, and the `stashes`' ids.
 
     `written` are paths that recent calls wrote, where work may have been put aside.
     """
 
-    __slots__ = ("after", "before", "files", "staged", "stashes", "store", "written")
+    __slots__ = ("after", "before", "branches", "files", "staged", "stashes", "store", "written")
 
     def __init__(self, before: Look, after: Look, store: Store, written: list[str]) -> None:
         self.before = before
@@ -55,6 +58,13 @@ class Change:
             if after.is_whole and after.staged.get(name) != version
         ]
         self.stashes = [stash for stash in before.stashes if stash not in after.stashes]
+        self.branches = [name for name in before.branches if name not in after.branches]
+
+    @property
+    def is_put_away(self) -> bool:
+        """Whether the call made a commit or a stash, or moved to another commit."""
+        before, after = self.before, self.after
+        return after.head not in ("", before.head) or not set(after.stashes) <= set(before.stashes)
 
     def only_staged(self) -> list[str]:
         """The staged versions that went, and that differed from their files."""

@@ -22,12 +22,13 @@ _IN_GIT = (TRACKED, NAMED)
 
 
 class Work:
-    """One version that went. `kind` is file, staged or stash, and `now` is the file's content.
+    """One version that went. `kind` is file, staged, stash (one of its files) or branch.
 
-    `data` is None where there is no copy, and `now` where the file is gone.
+    `now` is the file's content, or None if it is gone. `data` is None where there is no copy.
+    `commit` is the stash, or the branch's tip.
     """
 
-    __slots__ = ("blob", "data", "is_lost", "kind", "name", "now", "path", "stash", "unsaved")
+    __slots__ = ("blob", "commit", "data", "is_lost", "kind", "name", "now", "path", "unsaved")
 
     def __init__(self, kind: str, root: str, name: str, blob: str, data: bytes | None) -> None:
         self.kind = kind
@@ -36,7 +37,7 @@ class Work:
         self.blob = blob
         self.data = data
         self.now = read_file(self.path)
-        self.stash = ""
+        self.commit = ""
         self.unsaved = Unsaved(b"", b"")
         self.is_lost = True
 
@@ -51,7 +52,7 @@ class Judge:
         self.before = change.before
         repo = find_repository(change.before.root, self.call.deadline)
         self.repo: Repository | None = repo if repo and repo.root == change.before.root else None
-        self.is_by_git = self.replaces = False
+        self.is_by_git = self.replaces = self.has_asked_git = False
         if self.call.tool.action == "shell":
             from afterword.shell.classify import removes_or_replaces
             from afterword.signs.unsaved.naming import runs_git_on_files
@@ -60,7 +61,7 @@ class Judge:
             self.replaces = any(map(removes_or_replaces, self.call.effects.commands))
 
     def works(self) -> list[Work]:
-        """The versions of which something is missing. Those that are mostly gone are `is_lost`."""
+        """The versions of which most is gone, and the branches whose commits no ref reaches."""
         before, change, store = self.before, self.change, self.change.store
         on_disk = {version[1] for version in change.after.versions.values()} - {""}
         works = [
@@ -74,7 +75,7 @@ class Judge:
             works += [Work("staged", before.root, n, b, store.get(b)) for n, b in staged]
         told = tuple([os.path.join(path, "") for path in self.guard.told])
         works = [work for work in works if not (work.path + os.sep).startswith(told)]
-        if not (works or change.stashes):
+        if not (works or change.stashes or change.branches):
             return []
         from afterword.signs.unsaved import elsewhere
 
@@ -86,7 +87,9 @@ class Judge:
             lost = [work for work in works if work.is_lost]
             if lost and self.call.deadline.left() > _RESERVE_SECONDS:
                 search(self, lost)
-        return [work for work in works if work.is_lost or work.unsaved.missing]
+        if change.is_put_away and not self.has_asked_git:  # then it is most likely in git
+            works = [work for work in works if work.kind == "stash"]
+        return [work for work in works if work.is_lost] + elsewhere.lost_branches(self)
 
     def _is_routine(self, name: str) -> bool:
         """Build output, and the session's own scratch files and rewrites."""

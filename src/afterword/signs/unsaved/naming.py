@@ -24,7 +24,7 @@ class Named:
     call may remove or replace anything, and `folders` all in which it may write.
     """
 
-    __slots__ = ("folders", "paths", "swept")
+    __slots__ = ("folders", "may_delete_branches", "paths", "swept")
 
     def __init__(self, call: Call) -> None:
         commands, paths, swept = call.effects.commands, list[str](), list[str]()
@@ -45,6 +45,10 @@ class Named:
             paths += [resolve(word, folder) for word in words_of(call) for folder in folders]
         self.paths = _existing([path for path in paths if path not in folders])
         self.swept = [path for path in _existing(swept) if os.path.isdir(path)]
+        used = {word for command in commands for word in command.words}
+        self.may_delete_branches = "update-ref" in used or (
+            "branch" in used and bool({"-D", "-f", "--force"} & used)
+        )
         places = [call.moment.cwd, *[c.cwd for c in commands], *[g.cwd for g in call.effects.git]]
         self.folders = [os.path.realpath(place) for place in dict.fromkeys(places) if place]
         self.folders += self.swept + [path for path in self.paths if os.path.isdir(path)]

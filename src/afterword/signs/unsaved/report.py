@@ -6,7 +6,7 @@ import os
 import stat
 
 from afterword.core.errors import AfterwordError
-from afterword.core.gitfiles.repository import Repository
+from afterword.core.gitfiles.repository import Repository, find_repository
 from afterword.core.text import command, count, printable
 from afterword.signs.changes import some
 from afterword.signs.memory import key_name
@@ -27,7 +27,7 @@ _SIGNS = {
     "discards_changes": "uncommitted changes in {}",
     "deletes_untracked": "{} that git does not track",
     "overwrites_unsaved": "the earlier content of {}",
-    "removes_unsaved_work": "{}",
+    "removes_unsaved_work": "",
 }
 
 
@@ -37,17 +37,16 @@ def report(judged: list[tuple[Judge, list[Work]]], off: Collection[str]) -> Loss
     names = {sign: dict[str, None]() for sign in _SIGNS}
     for judge, works in judged:
         for work in works:
-            if work.is_lost:
-                names[_sign(judge, work)][_label(judge, work, root)] = None
+            names[_sign(judge, work)][_label(judge, work, root)] = None
     told = {sign: list(names[sign]) for sign in _SIGNS if names[sign] and sign not in off}
     if not told:
         return None
-    parts = [
-        _SIGNS[sign].format(some(listed, *["stash", "stashes"] * (sign == "removes_unsaved_work")))
-        for sign, listed in told.items()
-    ]
+    parts = [_SIGNS[sign].format(some(listed)) for sign, listed in told.items() if _SIGNS[sign]]
+    if refs := told.get("removes_unsaved_work"):
+        more = f" and {len(refs) - 3:,} more" * (len(refs) > 3)
+        parts.append(f"the {printable(', the '.join(refs[:3]))}{more}")
     loss = Loss(
-        Repository(root, common, common, None),
+        find_repository(root, guard.call.deadline) or Repository(root, common, common, None),
         fact=f"Unsaved work went during this call: {'; '.join(parts)}.",
         remedy=command("git", "-C", root, "status", "--short"),
         state=key_name(*[_state(judge, work) for judge, works in judged for work in works]),
@@ -55,17 +54,24 @@ def report(judged: list[tuple[Judge, list[Work]]], off: Collection[str]) -> Loss
     )
     loss.rule, loss.basis, loss.at = next(iter(told)), "measured", guard.now
     loss.kept = [item for judge, works in judged for item in _kept(judge, works, root, loss)]
+    for judge, works in judged:
+        if judge.before.common == common:
+            lasting = list(judge.change.after.branches.values())
+            loss.branches = [
+                *loss.branches,
+                *[(w.name, w.commit, lasting) for w in works if w.kind == "branch"],
+            ]
     return loss
 
 
 def _state(judge: Judge, work: Work) -> str:
     """Calls that run side by side see one loss. Work that came back and went again is another."""
     version = judge.before.versions.get(work.name)
-    return f"{work.path} {work.blob} {work.stash} {version[0][1] if version else ''}"
+    return f"{work.path} {work.blob} {work.commit} {version[0][1] if version else ''}"
 
 
 def _sign(judge: Judge, work: Work) -> str:
-    if work.kind == "stash":
+    if work.commit:
         return "removes_unsaved_work"
     if work.kind == "staged":
         return "discards_changes"
@@ -77,8 +83,8 @@ def _sign(judge: Judge, work: Work) -> str:
 
 
 def _label(judge: Judge, work: Work, root: str) -> str:
-    if work.kind == "stash":
-        return work.stash[:12]
+    if work.commit:
+        return f"stash {work.commit[:12]}" if work.kind == "stash" else f"branch {work.name}"
     return os.path.relpath(work.path, root).replace(os.sep, "/")
 
 
@@ -98,7 +104,7 @@ def _gaps(judged: list[tuple[Judge, list[Work]]], root: str) -> Iterator[str]:
 def _kept(judge: Judge, works: list[Work], root: str, loss: Loss) -> Iterator[Kept]:
     """What was lost, and whatever else went with it and has nothing newer in its place."""
     before, change = judge.before, judge.change
-    lost = [work.name for work in works if work.is_lost and work.kind == "file"]
+    lost = [work.name for work in works if work.kind == "file"]
     files = {}
     for name in dict.fromkeys(lost + (_went_along(change) if lost else [])):
         if (
@@ -116,13 +122,13 @@ def _kept(judge: Judge, works: list[Work], root: str, loss: Loss) -> Iterator[Ke
     for name, data in files.items():
         path, mode = os.path.normpath(os.path.join(before.root, name)), before.versions[name][2]
         yield "link" if stat.S_ISLNK(mode) else "file", path, data, stat.S_IMODE(mode), ""
-    staged = {work.name for work in works if work.kind == "staged" and work.is_lost} | set(files)
+    staged = {work.name for work in works if work.kind == "staged"} | set(files)
     for name in change.staged:
         mode, blob = before.staged[name]
         if name in staged and (data := change.store.get(blob)) is not None:
             place = os.path.relpath(os.path.join(before.root, name), root)
             yield "staged", place.replace(os.sep, "/"), data, mode, ""
-    for stash in reversed(dict.fromkeys([w.stash for w in works if w.stash and w.is_lost])):
+    for stash in reversed(dict.fromkeys([w.commit for w in works if w.kind == "stash"])):
         try:
             pack = change.store.get(stash) or (judge.repo and pack_stash(judge.repo, stash, 1))
         except AfterwordError:
@@ -138,7 +144,7 @@ def _went_along(change: Change) -> list[str]:
     """Not what the call moved, committed or stashed."""
     before, after = change.before, change.after
     moved = {version[1] for name, version in after.versions.items() if name not in before.versions}
-    if after.head != before.head or not set(after.stashes) <= set(before.stashes):
+    if change.is_put_away:
         return []
     return [
         n for n in change.files if n not in after.versions and before.versions[n][1] not in moved

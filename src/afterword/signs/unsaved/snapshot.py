@@ -7,6 +7,7 @@ import stat
 import time
 
 from afterword.core.gitfiles.repository import read_regular
+from afterword.core.paths import user_state
 from afterword.signs.target import DEPENDENCY_FOLDERS
 from afterword.signs.unsaved.store import blob_id
 
@@ -31,7 +32,8 @@ MAX_FILES = 20_000
 RESERVE_SECONDS = 0.3
 LARGE_BYTES = 2**22
 _COST = {TRACKED: 0, NAMED: 0, UNTRACKED: 1, IGNORED: 2}
-_NOT_WORK = DEPENDENCY_FOLDERS | {".afterword"}
+# A signal that someone has asked to forget must not live on in a copy.
+_NOT_WORK = DEPENDENCY_FOLDERS | {".afterword", ".signals"}
 
 
 def is_work(name: str) -> bool:
@@ -52,6 +54,11 @@ def take(
     Returns why each that was not copied was left out: size, time or access.
     """
     versions, prefix, is_new = look.versions, look.root + os.sep, False
+    ours = os.path.join(os.path.realpath(user_state()), "")
+    if ours.startswith(prefix):
+        names = {
+            n: s for n, s in names.items() if not os.path.normpath(prefix + n).startswith(ours)
+        }
     for name, standing in names.items():
         if len(versions) >= MAX_FILES:
             look.is_cut = True

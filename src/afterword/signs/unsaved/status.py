@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from afterword.core.gitfiles.repository import Repository
     from afterword.shell.call_effects import Effects
 
-_STATUS = ("status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
+_STATUS = ("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none")
 # Left for copying and answering.
 _RESERVE_SECONDS = 0.7
 _GUESS_SECONDS = 0.3
@@ -90,7 +90,10 @@ def _edits(effects: Effects) -> bool:
 
 def _read_status(repo: Repository, ignored: bool) -> Status:
     seconds = min(GIT_SECONDS, repo.deadline.left() - _RESERVE_SECONDS if repo.deadline else 9e9)
-    output = repo.git(*_STATUS, *["--ignored=matching"] * ignored, seconds=seconds)
+    shown = ["-uall", *["--ignored=matching"] * ignored]
+    if repo.root == os.path.realpath(os.path.expanduser("~")):  # a repository of dotfiles
+        shown = ["-uno"]
+    output = repo.git(*_STATUS, *shown, seconds=seconds)
     status = Status()
     for entry in os.fsdecode(output).split("\0"):
         kind = entry[:1]
@@ -117,6 +120,11 @@ def guess_status(repo: Repository) -> Status:
         return status
     status.changed = os.fsdecode(listed).split("\0")[:-1]
     return status
+
+
+def branch_tips(repo: Repository) -> dict[str, str]:
+    listed = repo.git("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads")
+    return dict(line.split(" ") for line in os.fsdecode(listed).split("\n") if line)
 
 
 def stash_ids(repo: Repository) -> list[str]:

@@ -62,6 +62,7 @@ class WayBack:
         losses = [r.finding for r in readings if isinstance(r.finding, Loss)]
         paths = [os.path.split(path) for loss in losses for path in loss.paths]
         told = [os.path.join(os.path.realpath(folder), name) for folder, name in paths]
+        told += [tip for loss in losses for _, tip, _ in loss.branches]
         try:
             self.guard.remember(self._looks, told)
         except OSError:
@@ -80,11 +81,11 @@ class WayBack:
             judged = [(judge, works) for judge in judges if (works := judge.works())]
         except (OSError, AfterwordError):  # the routine copy is listed all the same
             return None
-        if not any(work.is_lost for _, works in judged for work in works):
+        if not judged:
             return None
         from afterword.signs.unsaved.report import report
 
         for judge, works in judged:
-            replaced = [w.name for w in works if w.is_lost and w.now and w.kind == "file"]
+            replaced = [w.name for w in works if w.now and w.kind == "file"]
             self.guard.adopt(judge.change, replaced)
         return report(judged, catalog.off)
