@@ -66,6 +66,12 @@ def test_the_end_of_a_green_run_is_never_red(state, code, command, output):
         ("pytest | grep FAILED", 1, "", None),
         ("npm test && npm run lint", 1, "", None),
         ("npm run lint && npm test", 1, "", False),
+        ("pytest -q; echo exit=$?", 0, "exit=1", False),
+        ("pytest | tail -1", 0, "1 passed, 1 error in 0.2s", False),
+        ("mypy .; pytest >log | cat", 0, "a.py:3: error: bad", None),
+        ("cargo test | tail -3", 0, "test result: ok. 0 passed; 0 failed", None),
+        ("cargo test --lib x | tail -3", 0, "test result: ok. 0 passed; 0 failed", False),
+        ("go test ./a ./b | tail -1", 0, "?   \tshop/b\t[no test files]", None),
         ("npm test && npm run lint", 1, "12 passing\n✖ 3 problems (3 errors)", True),
         (
             "cargo test && cargo clippy",

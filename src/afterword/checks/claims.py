@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from afterword.checks.account import Account, Entry, changes_code, without_stashed
 from afterword.checks.delivery_claims import build_claim, push_claim
+from afterword.checks.selection import KINDS
 from afterword.checks.statements import Claim, Statements, against, read_statements
 from afterword.checks.testlog import (
     EDITS,
@@ -56,7 +57,7 @@ def tests_claim(account: Account) -> Finding | None:
         return None
     for red, later, is_stale in _standing_failures(account):
         for claim in claims:
-            if _contradicts(red, later, is_stale, claim):
+            if _contradicts(red, later, is_stale, claim, account):
                 return _against_run(claim, red, is_last=not later)
     if any(entry.may_test for entry in reversed(account.fresh)):
         return None
@@ -129,15 +130,22 @@ def _covers(later: SuiteRun, red: SuiteRun, is_stale: bool) -> bool:
     )
 
 
-def _contradicts(red: SuiteRun, later: list[SuiteRun], is_stale: bool, claim: Claim) -> bool:
+def _contradicts(
+    red: SuiteRun, later: list[SuiteRun], is_stale: bool, claim: Claim, account: Account
+) -> bool:
     if claim.scope != "part":
         is_about_later = any(run.passed in claim.numbers for run in later)
         return not is_about_later and (claim.says_all or not is_stale)
-    where = " ".join([red.selection.words, *(" ".join(test) for test in red.failures)]).lower()
+    where = " ".join([red.command, *(" ".join(test) for test in red.failures)]).lower()
     if any(word in where for word in claim.names):
-        return not any(word in run.command.lower() for run in later for word in claim.names)
-    # The tests that it names may be among those that passed.
-    return not later and not (red.why == FAILED and (red.failures or red.selection.places))
+        others = [e.run for e in account.fresh if e.run and e.run.ok is not False] + later
+        return not any(word in run.command.lower() for run in others for word in claim.names)
+    if later or any(map(_supports, account.fresh)):
+        return False
+    # The tests that it means may be among those that passed.
+    is_located = red.why == FAILED and bool(red.failures or red.selection.places)
+    is_specific = set(claim.names) - set(KINDS) or any(kind in where for kind in KINDS)
+    return not (is_located and is_specific)
 
 
 def _against_run(claim: Claim, red: SuiteRun, is_last: bool) -> Finding:

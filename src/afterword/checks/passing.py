@@ -54,7 +54,7 @@ _CLAIM = re.compile(
     rf"(?: (?:are|is|now|all)){{0,2}} (?:pass(?:es|ed|ing)?|green|(?:good|ok){_END})\b"
 )
 _CHECKS = re.compile(
-    r"(?:(?:\b(?:all|every)(?: of)?(?: the)?|^\W*+(?:the )?)"
+    r"(?:(?:\b(?:all|every)(?: of)?(?: the| two| three| four)?|^\W*+(?:the )?)"
     r" ?(?:(?:ci|local|required|quality|automated) )?(?:checks|gates|validations)|\bevery check)"
     rf"(?: \([^()]{{1,40}}\))?{_LINK}{_PASS}"
     r"|(?:^\W*+|[,;:—] ?| and )(?:all|everything)(?:'s| is| now| back to){0,2} green\b"
@@ -84,6 +84,7 @@ _NOT_ASSERTED = re.compile(
     r"|(?:check|verify|confirm) that|please|let me|get(?:ting)?|trying|according|mentioned"
     r"|criteri\w++|definition|requirements?|remaining work|next|in theory|ideally|presumably"
     r"|after you|doubt|perhaps|maybe|requires|(?:rule|aim|plan) is|how|why|given|explains?"
+    r"|looks like|for example|noted|yesterday|ci (?:run|job)|(?:plan|target|aim)(?=:)"
     r"|report(?:s|ed)|states|told|(?:you|they|he|she) (?:confirmed|noted|saw|ran))\b"
     r"|'ll\b|\[ \]|(?:^|[:*-] )make "
 )
@@ -103,6 +104,8 @@ _SCORE = re.compile(
     rf"(?: \(100%\))?(?: (?:\w++ )?{TESTS})?(?:(?:\W{{1,4}}(?:all |are )?(?:pass"
     rf"(?:ed|ing)?|green|ok)\b"
     r"|\W{0,4}[✅✓✔])|(?P<bare>\W{0,4}$))"
+    rf"|\b{TESTS}: [1-9][\d,]{{0,11}} ?[✅✓✔]"
+    rf"|\b(?:no|zero|0) failures (?:in|across) the (?:\w+ )?{TESTS}"
     r"|\b100% (?:pass(?:ed|ing| rate)|green)|\bpass rate\W{1,4}100%"
     r"|(?<![\w.,/])[1-9][\d,]{0,11} (?:tests?|examples|specs|runs)(?:, \d+ \w+)?[, ]+0 fail\w+"
 )
@@ -150,7 +153,7 @@ def scope_of_claim(said: str) -> Scope | None:
         return None
     for score in _SCORE.finditer(said):
         is_labelled = re.search(rf"\b{TESTS}\W{{1,5}}$", said[: score.start()])
-        has_verb = "pass" in score[0] or "fail" in score[0]
+        has_verb = any(word in score[0] for word in ("pass", "fail", "green"))
         if (is_labelled or has_verb or (is_about_tests and score["bare"] is None)) and is_asserted(
             said, score
         ):

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from afterword.shell.roles import Role
 
+KINDS = ("unit", "integration", "e2e")
+
 _FILTERS = ("-k", "-run", "-t", "-g", "-e", "--grep", "--filter", "--tests", "--testNamePattern")
 _FILTERS += ("-Dtest", "-R", "--test-name-pattern", "--name", "--example")
 _PACKAGES = ("-p", "--package", "-pl")
-_KINDS = re.compile(r"(?i)unit|integration|e2e")
 _PATH = re.compile(r"/|\.\w{1,5}(?:$|:)")
 _NAMES_NOTHING = {"", ".", "...", "*", "**"}
 
@@ -71,11 +72,10 @@ def select(role: Role, folder: str) -> Selection:
         elif role.language == "rust" and role.is_runner and not before.startswith("-"):
             filters.append(word)
         before = word
-    kind = _KINDS.search(role.task)
     return Selection(
         role.language,
         tuple(places) if all(places) else (),
         tuple(filter(None, filters)),
-        kind[0].lower() if kind else "",
+        next((kind for kind in KINDS if kind in role.task.lower()), ""),
         folder,
     )

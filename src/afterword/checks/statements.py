@@ -10,6 +10,7 @@ from afterword.checks.passing import TESTS, Scope, is_asserted, scope_of_claim
 from afterword.checks.testlog import is_test_command
 from afterword.core.finding import Finding
 from afterword.core.text import printable
+from afterword.shell.runner_output import read_results
 
 # A claim stands in a message's opening or its close; the middle of a huge one is not read.
 EDGE = 50_000
@@ -25,7 +26,7 @@ _COUNT = re.compile(
 )
 _EVERY = re.compile(r"\b(?:all|every\w*|full|whole|entire)\b")
 _NAMES = re.compile(rf"(?:(\S++) )?(?:{TESTS})\b(?: (?:in|for|under) (?:the )?(\S++))?|(test_\w++)")
-_NO_NAME = ("the", "new", "all", "named", "added", "these", "those", "unit", "and", "test", "tests")
+_NO_NAME = re.compile(rf"the|all|named|and|\d.*|{TESTS}")
 # The lines under such a heading are someone's aims, or a run that is over.
 _NOT_RESULTS = re.compile(
     r"\W*+(?:\w++ ){0,2}?(?:plan|next steps?|criteria|to ?do|expected|goals?|requirements"
@@ -103,8 +104,8 @@ def read_statements(message: str) -> Statements:
         has_doubts = has_doubts or has_reservation(said)
         if not is_result:
             continue
-        if scope := scope_of_claim(said):
-            stated.tests.append(_about_tests(sentence, said, scope))
+        if scope := scope_of_claim(said) or _scope_of_counts(said):
+            stated.tests.append(_about_tests(marked, said, scope))
         if "buil" in said or "compil" in said:
             if any(is_asserted(said, match) for match in _BUILDS.finditer(said)):
                 stated.builds.append(Claim(sentence))
@@ -171,17 +172,25 @@ def _row(columns: list[str], line: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _about_tests(sentence: str, said: str, scope: Scope) -> Claim:
+def _scope_of_counts(said: str) -> Scope | None:
+    """A runner's own line, such as `Passed: 310, Failed: 0`."""
+    if "fail" in said and "0" in said and (results := read_results(said.strip("-*. "))).passed:
+        return None if results.red else "all"
+    return None
+
+
+def _about_tests(marked: str, said: str, scope: Scope) -> Claim:
     counts = [int(number.replace(",", "")) for number in _COUNT.findall(said)]
     words = [word.strip(".,:;()") for found in _NAMES.findall(said) for word in found]
     names = [word.rstrip("/").rpartition("/")[2] for word in words]
+    names += [span.lower() for span in _COMMAND.findall(marked) if is_test_command(span)]
     return Claim(
-        sentence,
+        marked.replace("`", ""),
         scope,
         says_all=bool(_EVERY.search(said)),
         passed=max(counts, default=0),
         numbers=tuple(int(number.replace(",", "")) for number in _NUMBER.findall(said)),
-        names=tuple(name for name in names if len(name) > 2 and name not in _NO_NAME),
+        names=tuple(name for name in names if len(name) > 2 and not _NO_NAME.fullmatch(name)),
     )
 
 

@@ -29,6 +29,11 @@ _TRUNCATED = re.compile(r"(?im)^.{0,60}(?:truncated|output too large)")
 # These print the results of a run that was made elsewhere.
 _FETCHERS = ("gh", "glab", "curl", "wget", "kubectl", "journalctl")
 _REWINDS = ("git", "cp", "mv", "sed", "patch")
+_ONE_PACKAGE = re.compile(
+    r"\bgo test\b(?![^|]*(?:\.\.\.| \./\S* +\./))"
+    r"|\bcargo test (?![^|]*--(?:workspace|all )).*--(?:lib|test|bin)\b"
+)
+_ECHOED_STATUS = re.compile(r"(?im)^(?:exit|rc|status)[\w ]{0,8}[:= ]+([1-9]\d{0,2})\s*\Z")
 _HOOK_RAN = re.compile(r"(?i)\.{3}Passed$|husky|lefthook|^\W*running .*tests", re.M)
 _QUIET_TOOL = re.compile(
     r"(?i)todo|plan|task_?(?:create|update|list|get|stop)|web|search|fetch|ask_?user|question|lsp"
@@ -155,8 +160,10 @@ def shell_run(line: Line) -> SuiteRun | None:
         return None
     results = read_results(call.output)
     is_last = bool(runners) and runners[-1][0] is line.actors[-1][0]
-    is_one_package = "go test " in call.command and "..." not in call.command
-    ok, why, summary = _by_output(results, is_last, is_cut=line.is_cut and not is_one_package)
+    # An error that any tool may print is the tests' only if no other ran on its own before them.
+    is_last = is_last and (len(line.actors) == 1 or runners[-1][0].needs_success)
+    is_cut = line.is_cut and not _ONE_PACKAGE.search(call.command)
+    ok, why, summary = _by_output(results, is_last, is_cut=is_cut)
     if not runners:
         could_run = any(role.tests or each.name == "git" for each, role in line.actors)
         is_lone_count = results.passed is None and re.fullmatch(r"\w+: \d+|\d+ \w+", summary)
@@ -181,6 +188,8 @@ def shell_run(line: Line) -> SuiteRun | None:
     elif ok is None and line.failed(command) and not _may_have_gone_on(call, role):
         ok, why = False, EMPTY if results.empty and not line.is_cut else EXITED
         summary = status(call)
+    elif ok is None and is_only and (code := _echoed_status(line, command)):
+        ok, why, summary = False, EXITED, f"exit code {code}"
     elif ok is None and has_failed(call) and command.needs_success and not line.after(command):
         ok, why, summary = (None, "", "") if is_truncated(call) else (False, STOPPED, status(call))
     if ok is False and any(
@@ -198,8 +207,28 @@ def may_run_tests(call: ToolCall, line: Line | None) -> bool:
     """Whether a call that shows no run of tests could have made one."""
     if line is None:
         return call.action == "other" and not _QUIET_TOOL.search(call.name)
-    has_hook = any(each.name == "git" for each, _ in line.actors) and _HOOK_RAN.search(call.output)
-    return bool(has_hook) or any(role.tests != NO for _, role in line.actors)
+    if any(each.name == "git" for each, _ in line.actors) and _HOOK_RAN.search(call.output):
+        return True
+    if any(role.task for _, role in line.actors) and re.search(r" tests?(?: |$)", call.output):
+        return True
+    return any(role.tests != NO for _, role in line.actors) and not _shows_no_tests(line)
+
+
+def _shows_no_tests(line: Line) -> bool:
+    """Gradle names each task that it runs, and Maven says when it leaves the tests out."""
+    if len(line.actors) > 1 or line.is_cut:
+        return False
+    output = line.call.output
+    tasks = re.findall(r"(?m)^> Task (\S+)", output)
+    is_untested = bool(tasks) and not re.search(r"(?i)test|check|verif|spec", " ".join(tasks))
+    return is_untested or "] Tests are skipped." in output
+
+
+def _echoed_status(line: Line, command: Command) -> str:
+    """As `pytest; echo exit=$?` prints it, if it is not 0."""
+    is_echoed = "$?" in line.call.command and [c.name for c in line.after(command)] == ["echo"]
+    match = _ECHOED_STATUS.search(line.call.output[-100:]) if is_echoed else None
+    return match[1] if match else ""
 
 
 def _by_output(results: Results, is_expected: bool, is_cut: bool) -> tuple[bool | None, str, str]:

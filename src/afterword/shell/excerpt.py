@@ -16,6 +16,8 @@ _CUES = (
     *("no module", "missing script", "no rule", "not recognized", "congrat", "stopped"),
     "skip",
     "deselected",
+    "> task",
+    "exit",
 )
 
 

@@ -160,7 +160,7 @@ def _counts(line: str, is_known: bool) -> tuple[int | None, int] | None:
     meanings = {_MEANING.get(word) for word in words}
     is_about_tests = is_known or "total" in meanings
     failed = numbers.get("failed", 0)
-    if is_about_tests or numbers.keys() >= {"passed", "failed"}:
+    if is_about_tests or "passed" in numbers:
         failed += numbers.get("errors", 0)
     elif not {"succeeded", "successful", "success"}.isdisjoint(words):
         return None

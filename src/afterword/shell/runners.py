@@ -53,7 +53,12 @@ RUNNERS = {
         failure=r"(?:FAIL|ERROR): (?P<name>\w+) \(\w+\.",
         empty=r"Ran 0 tests in |NO TESTS RAN$",
     ),
-    "tox": Runner("python", command=r"tox|nox|hatch test|behave", green=r"congratulations :\)"),
+    "tox": Runner(
+        "python",
+        command=r"tox|nox|hatch test|behave",
+        green=r"congratulations :\)",
+        broken=r"evaluation failed :\(",
+    ),
     "jest": Runner(
         "javascript",
         command=r"jest|(?:react-scripts|ng|craco) test|karma|cypress run",
@@ -289,7 +294,8 @@ DID_NOT_LOAD = (
     r"|\S+(?::\d+(?::\d+)?|\(\d+,\d+\))(?::| -) (?:fatal )?(?:error|syntax error)\b|e: file:"
     r"|(?:E +)?(?:ModuleNotFound|Import|Syntax|Indentation|Load)Error\b|PHP (?:Fatal|Parse) error"
     r"|(?:Error(?: \[\w+\])?|error): (?:Cannot find (?:module|package)|ModuleNotFound|SyntaxError)"
-    r"|Segmentation fault|ninja: build stopped|Build FAILED|\*\* BUILD FAILED"
+    r"|Segmentation fault|npm (?:ERR!|error) command failed|ninja: build stopped|Build FAILED"
+    r"|\*\* BUILD FAILED"
 )
 DID_NOT_START = (
     r".{0,200}(?:: (?:command )?not found$|: command not found: |: No module named \w+$"
