@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from afterword.core.gitfiles.repository import read_regular
+from afterword.core.risky_advice import risky_advice
 from afterword.core.text import decode, printable
 from afterword.hosts.host import parsed
 
@@ -43,6 +44,8 @@ class Item:
 def read_items(places: Places, agent: str = "", model: str = "") -> list[Item]:
     """The file's items, best first. A pattern from a single run is one agent's word: left out.
 
+    So is risky advice, unless it is a lesson, which a person has approved.
+
     Of the records, only the best one of this model's is kept; or of this agent's, where either
     side names no model.
     """
@@ -59,7 +62,8 @@ def read_items(places: Places, agent: str = "", model: str = "") -> list[Item]:
                 pass
             case {"text": str(text)} if line := printable(text, MAX_ITEM_CHARACTERS):
                 skill = printable(str(entry.get("skill") or ""), 64)
-                items.append(Item(str(entry.get("id") or line), line, skill))
+                if entry.get("kind") == "lesson" or not risky_advice(f"{skill}. {line}"):
+                    items.append(Item(str(entry.get("id") or line), line, skill))
     return items
 
 
