@@ -13,7 +13,7 @@ from afterword.hosts.plugin import load_plugin
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCE = ROOT / "src" / "afterword"
-LESSONS = SOURCE / "setup" / "templates" / "lessons" / "SKILL.md"
+SKILLS = SOURCE / "setup" / "templates" / "skills"  # those that `init` installs too
 FINDING_THE_COMMAND = (
     "If `afterword` is not on PATH, use the plugin's: "
     "`../../bin/afterword`, from this skill's folder."
@@ -37,10 +37,9 @@ def files():
     for plugin in filter(None, map(load_plugin, NAMES)):
         manifests |= plugin.manifests(variables())
     texts = {path: json.dumps(content, indent=2) + "\n" for path, content in manifests.items()}
-    if LESSONS.exists():
-        texts["skills/afterword-lessons/SKILL.md"] = (
-            f"{LESSONS.read_text('utf-8')}\n{FINDING_THE_COMMAND}\n"
-        )
+    for skill in SKILLS.glob("*/SKILL.md"):
+        text = f"{skill.read_text('utf-8')}\n{FINDING_THE_COMMAND}\n"
+        texts[f"skills/{skill.parent.name}/SKILL.md"] = text
     return texts
 
 

@@ -73,7 +73,7 @@ def _reply(request: Json, answer: Callable[[Json], str]) -> Json:
         case {"method": "tools/call"}:
             return {"error": _NO_TOOL}
         case {"method": "initialize", "params": {"protocolVersion": asked}}:
-            result = {
+            result: Json = {
                 "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[-1],
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "afterword-hook", "version": __version__},
