@@ -79,7 +79,7 @@ _MARKED = ("×", "✖", "✗", "✘", "❌")
 # Source code, a stack, a table, a line of a log that is no error, or advice to run it again.
 _NO_MESSAGE = re.compile(
     r"""^(?:[+>$#"}]|\|(?! ++[A-Z][a-z]++ )|- |//|\d++ *+[|│:→]|=== |--- (?:PASS|SKIP)|ok\b|[✓✔√]"""
-    r"|\(pass\)|at \S++ \(|File \"|[\w.]++\(.*\)$|\[Request interrupted|Exit code:? "
+    r"|\(pass\)|at \S++ \(|File \"|[\w.]++\(.*\)$|\[Request interrupted|Exit code:? -?\d"
     r"|(?:throw|raise|return|if|assert|const|let|var|func|def|import) "
     r"|(?:\[[^\]]++\] |[\d/:. -]++)?(?i:warn(?:ing)?|note|hint|help|info|debug)\b)"
     r"|[,;{(\[]$| \.\.\. ok$| PASSED\b| := |\t.*\t|or more info|omplete log"

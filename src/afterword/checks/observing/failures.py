@@ -65,7 +65,7 @@ class Failures:
         if call.action == "shell" and call.failed is None and not call.output:
             return []  # it has only begun
         passing = self._passing(call, parts) if has_marks else []
-        if self.waiting and has_marks and _ran_tests(call, parts) is False:
+        if has_marks and self._is_retry(parts) and _ran_tests(call, parts) is False:
             return self._got_further(call, parts, [])
         return passing + self._follow(call, parts)
 
@@ -99,6 +99,10 @@ class Failures:
         tool = "" if part else clean(call.name, 80)
         return [Observation(ERROR, lines=masks, messages=messages, command=command, tool=tool)]
 
+    def _is_retry(self, parts: Sequence[Part]) -> bool:
+        failed = [part for one in self.waiting for part in read_parts(one["failed"])[-1:]]
+        return any(is_same_job(old, new, "") for old, new in product(failed, parts))
+
     def _got_further(
         self, call: ToolCall, parts: Sequence[Part], lines: Sequence[ErrorLine]
     ) -> list[Observation]:
@@ -119,12 +123,14 @@ class Failures:
 
     def _passing(self, call: ToolCall, parts: Sequence[Part]) -> list[Observation]:
         """Lines that look like errors, from a call that is known to have worked."""
-        if len(self._seen) > _MAX_REMEMBERED or not _has_worked(call, parts):
+        if len(self._seen) > _MAX_REMEMBERED or all(part.looks for part in parts):
             return []
         lines = {line.masked for line in error_lines(call, parts, self.root, has_worked=True)}
         new = sorted(mask for mask in lines if not self._seen.get(mask))
+        if not (new and _has_worked(call, parts)):
+            return []
         self._seen |= dict.fromkeys(new, True)
-        return [Observation(PASSING, lines=new)] if new else []
+        return [Observation(PASSING, lines=new)]
 
     def _follow(self, call: ToolCall, parts: Sequence[Part]) -> list[Observation]:
         observed, left = [], []

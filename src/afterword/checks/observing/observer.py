@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from afterword.checks.observing.failures import Failures, parts_of
 from afterword.checks.observing.false_claims import ClaimLog
-from afterword.checks.observing.observation import SESSION, Observation
+from afterword.checks.observing.observation import ERROR, SESSION, Observation
 from afterword.checks.observing.typed_words import from_prompt, from_refusal
+from afterword.checks.testlog import EDITS
 from afterword.core.fingerprint import line_fingerprint
 from afterword.core.step import CALL, PROMPT, REPLY
 from afterword.shell.error_marks import has_failed
@@ -29,7 +30,7 @@ class Observer:
         self.root = root
         self.task = 1
         self._is_unattended = is_unattended
-        self._has_committed = self._has_worked = self._has_called = False
+        self._has_committed = self._has_worked = self._has_called = self._has_failed = False
         self._failures = Failures(root)
         self._log = ClaimLog(root=root)
         self._reply = ""  # it is a final message if no call follows it
@@ -53,9 +54,12 @@ class Observer:
         return observed
 
     def finish(self) -> list[Observation]:
-        """What the turn's final message shows."""
+        """What the turn's final message shows, if a call has failed since the last one checked."""
         reply, self._reply = self._reply, ""
-        return self._log.check(reply) if reply else []
+        if not (reply and self._has_failed):
+            return []  # reading every reply would take as long as all the rest
+        self._has_failed = False
+        return self._log.check(reply)
 
     def _first_call(self, step: Step) -> list[Observation]:
         """A session that continues or forks another begins with a copy of its records."""
@@ -73,4 +77,6 @@ class Observer:
                 parts = parts_of(call, self.root)
                 self._has_committed |= any(part.job[:2] == ("git", "commit") for part in parts)
             self._log.add(call)
+            is_error = has_failed(call) or any(one.field == ERROR for one in observed)
+            self._has_failed |= is_error and call.action not in EDITS
         return observed

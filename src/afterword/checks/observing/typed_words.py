@@ -18,6 +18,7 @@ MAX_TYPED = 2_000
 MAX_REQUEST = 1_000  # a longer prompt is a task of its own
 MIN_REQUEST = 8
 MAX_KEPT = 300
+MAX_PASTED = 240
 MAX_REMEMBERED = 400
 
 _TAG = re.compile(r"<([A-Za-z][\w-]{1,40})(?: [^<>\n]{0,300})?>")
@@ -56,7 +57,10 @@ def from_prompt(prompt: str, *, is_opening: bool) -> list[Observation]:
     is_request = len(typed.encode(errors="replace")) >= MIN_REQUEST and len(typed) <= MAX_REQUEST
     if is_opening or not is_request or typed.startswith("/"):
         return []
-    return [Observation(REQUEST, text=clean(" ".join(typed.split()), MAX_KEPT))]
+    # What a colon brings in is not the person's own, but says what they are asking about.
+    rest = _without_tags(prompt).partition(typed[-40:])[2] if typed.endswith(":") else ""
+    pasted = clean(" ".join(rest[:MAX_TYPED].replace("```", "").split()), MAX_PASTED)
+    return [Observation(REQUEST, text=clean(" ".join(typed.split()), MAX_KEPT), pasted=pasted)]
 
 
 def from_refusal(call: ToolCall, reason: str, root: str) -> list[Observation]:

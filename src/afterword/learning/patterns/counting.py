@@ -85,7 +85,9 @@ def count_observed(observed: Sequence[Event], known: Collection[str] = ()) -> Co
                 passing[line].add(seen.session)
         elif field in (kinds.REQUEST, kinds.REFUSAL, kinds.REMEMBER):
             typed.append(
-                Typed(seen, field, *(_text(facts, n) for n in ("text", "refused", "tool")))
+                Typed(
+                    seen, field, *(_text(facts, n) for n in ("text", "refused", "tool", "pasted"))
+                )
             )
         elif field == kinds.FALSE_CLAIM:
             claims[_text(facts, "rule")].append((seen, _text(facts, "fact")))

@@ -36,6 +36,7 @@ class Typed:
     text: str
     refused: str = ""
     tool: str = ""
+    pasted: str = ""
 
 
 def persons_words(typed: Sequence[Typed]) -> list[PersonsWords]:
@@ -63,13 +64,13 @@ def _requests(requests: Iterable[Typed]) -> dict[str, list[Typed]]:
     firsts: list[tuple[str, frozenset[str]]] = []
     by_word: dict[str, list[int]] = defaultdict(list)
     for one in requests:
-        words = _words(one.text)
+        words = _words(f"{one.text} {one.pasted}")
         shared = Counter(at for word in words for at in by_word[word][:_MOST_COMPARED])
         likeness = {at: both / len(words | firsts[at][1]) for at, both in shared.most_common(8)}
         best = max(likeness, key=lambda at: (likeness[at], -at), default=None)
         if best is None or likeness[best] < ALIKE:
             best = len(firsts)
-            firsts.append((f"request {one.text}", words))
+            firsts.append((f"request {one.text}{one.pasted}", words))
             for word in words:
                 by_word[word].append(best)
         groups.setdefault(firsts[best][0], []).append(one)
@@ -100,7 +101,7 @@ def _counted(name: str, group: Sequence[Typed]) -> PersonsWords:
         founding_id(trouble_key(name)),
         tuple(one.occurrence for one in group),
         kind,
-        text,
+        f"{text} {first.pasted}".strip(),
         tuple(variants[:MOST_VARIANTS]),
         Counter(one.refused for one in group).most_common(1)[0][0],
         draft,
