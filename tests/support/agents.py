@@ -36,10 +36,13 @@ def manage(host, repo, *args):
     return run_agent(host, repo, None, args=args, on_path=False)
 
 
-def run_agent(host, repo, script, *, prompt="Do the task.", env=None, args=(), on_path=True):
+def run_agent(
+    host, repo, script, *, prompt="Do the task.", env=None, args=(), on_path=True, flags=()
+):
     """One headless session in `repo`, with the test's HOME and none of its other variables.
 
     With `on_path`, the agent finds this environment's `afterword` and `afterword-hook`.
+    `flags` are the rig's own.
     """
     prefix = need_tool(f"clis/node_modules/.bin/{host}").parents[2]
     if sys.platform != "linux":
@@ -60,6 +63,7 @@ def run_agent(host, repo, script, *, prompt="Do the task.", env=None, args=(), o
         command += ["--manage"] * (script is None)
         command += [f"--env={name}={value}" for name, value in (env or {}).items()]
         command += [f"--arg={argument}" for argument in args]
+        command += flags
         path = {"PATH": os.pathsep.join(folders)}
         done = subprocess.run(command, env=path, capture_output=True, text=True)
         if "unshare: " in done.stderr:

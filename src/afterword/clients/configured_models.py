@@ -19,7 +19,11 @@ HOW_TO_SET = (
 
 
 def open_models(
-    settings: Settings, *, name: str | None = None, base_url: str | None = None
+    settings: Settings,
+    *,
+    name: str | None = None,
+    base_url: str | None = None,
+    timeout: float | None = None,
 ) -> tuple[Model, Model | None]:
     """The first model, and its backup if there is one. Nothing is sent until one is asked."""
     name = (name or settings[options.NAME]).strip()
@@ -30,10 +34,10 @@ def open_models(
     if not name or not endpoint:
         cause = "The model has no endpoint." if name else "No model is set."
         raise AfterwordError("no_model", cause, HOW_TO_SET)
-    if not settings[options.TIMEOUT]:
+    if not (timeout := timeout or settings[options.TIMEOUT]):
         raise AfterwordError("bad_settings", "model.timeout must be more than 0.")
     endpoint = _base(endpoint, "The model's endpoint")
-    first = _open(settings, name, endpoint, KEY)
+    first = _open(timeout, name, endpoint, KEY)
 
     backup, elsewhere = settings[options.BACKUP].strip(), settings[options.BACKUP_ENDPOINT]
     if not elsewhere and settings.is_withheld(options.BACKUP_ENDPOINT):
@@ -43,20 +47,19 @@ def open_models(
     elsewhere = _base(elsewhere or endpoint, "The backup model's endpoint")
     # The first model's key goes to the first model's endpoint, and nowhere else.
     shares_key = elsewhere == endpoint and not os.environ.get(BACKUP_KEY)
-    return first, _open(settings, backup or name, elsewhere, KEY if shares_key else BACKUP_KEY)
+    return first, _open(timeout, backup or name, elsewhere, KEY if shares_key else BACKUP_KEY)
 
 
 def _base(url: str, what: str) -> str:
     return http.base_url(url, what).removesuffix("/chat/completions")
 
 
-def _open(settings: Settings, name: str, endpoint: str, variable: str) -> Model:
+def _open(timeout: float, name: str, endpoint: str, variable: str) -> Model:
     from afterword.clients.models import ChatModel
 
     key = http.key_from(variable)
     if not key and _owns_openai_key(endpoint):
         key = http.key_from("OPENAI_API_KEY")
-    timeout = settings[options.TIMEOUT]
     return ChatModel(name, endpoint, key=key, key_variable=variable, timeout=timeout)
 
 

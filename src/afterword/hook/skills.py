@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from afterword.hosts.host import Host
     from afterword.shell.call_effects import Effects
 
-# The skill that teaches an agent to report is not what the run was about.
-OWN_SKILLS = ("emit-signal",)
+# Our own skills are not what the run was about.
+OWN_SKILLS = ("emit-signal", "afterword-lessons")
 _MAX_MENTIONS = 20
 
 

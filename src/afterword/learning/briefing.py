@@ -13,6 +13,7 @@ from afterword.core.to_json import to_json
 from afterword.learning.find_patterns import PatternReport
 from afterword.learning.lessons.lessons_file import is_lessons_file
 from afterword.learning.patterns.model import SEVERITIES, LessonRecord, Pattern
+from afterword.learning.patterns.registry import JOINED
 from afterword.learning.trust import query
 from afterword.learning.trust.own_record import Record
 from afterword.store.project import Project
@@ -70,6 +71,7 @@ def _is_fit_to_tell(pattern: Pattern, lessons: list[Item]) -> bool:
     return (
         pattern.state in ("detected", "acknowledged", "in-progress")
         and not pattern.doubtful
+        and pattern.action_taken != JOINED  # a model's judgement waits for a person
         and pattern.severity != "LOW"
         and len(pattern.runs) > 1
         and not pattern.is_observed  # its lesson waits for approval, and then for its error

@@ -27,7 +27,7 @@ def list_lessons(
     """Drafts, the best supported first; then those on a branch, and the approved ones."""
     survey = survey or update_patterns(project, register=False)
     patterns = with_drafts(project, survey.patterns)
-    drafter, by_id = Drafter(project), {pattern.id: pattern for pattern in patterns}
+    drafter, by_id = Drafter(project, survey.counted), {pattern.id: pattern for pattern in patterns}
     held = _held(project, survey, drafter, by_id)
     taken = held.keys() | all_written(project, patterns).keys()
     drafts = [drafter.draft(p) for p in patterns if p.wants_lesson and p.id not in taken]
@@ -37,6 +37,7 @@ def list_lessons(
         for pattern in (patterns if dismissed else ())
         if pattern.state == "wont-fix" and pattern.id not in held
     ]
+    turned_down += [one for one in drafter.stored.values() if dismissed and one.state == "dropped"]
     return [*drafts, *sorted(held.values(), key=lambda one: one.state == "approved"), *turned_down]
 
 
@@ -46,8 +47,8 @@ def get_lesson(project: Project, name: str) -> Draft:
     survey = update_patterns(project, register=False)
     if held := _held(project, survey, drafter, {pattern.id: pattern}).get(pattern.id):
         return held
-    state: State = "dismissed" if pattern.state == "wont-fix" else "draft"
-    return replace(drafter.draft(pattern), state=state)
+    draft = drafter.draft(pattern)
+    return replace(draft, state="dismissed") if pattern.state == "wont-fix" else draft
 
 
 def preview(project: Project, name: str, text: str | None = None) -> Proposal:
@@ -61,7 +62,7 @@ def edit(project: Project, name: str, text: str) -> Draft:
     if draft.state != "draft":
         raise AfterwordError("bad_state", f"The lesson {draft.id} is {draft.state}, not a draft.")
     with changing_drafts(project.places) as stored:
-        stored[draft.id] = edited = replace(draft, text=own_words(text))
+        stored[draft.id] = edited = replace(draft, text=own_words(text), is_reworded=True)
     return edited
 
 
@@ -83,10 +84,13 @@ def dismiss(project: Project, name: str, reason: str = "") -> None:
 
 
 def undo(project: Project, name: str) -> Draft:
-    """Take back a dismissal, or take an accepted lesson out of the working tree's files."""
+    """Bring back a dismissed or dropped draft, or take an accepted lesson out of its files."""
     lesson = get_lesson(project, name)
     if lesson.state == "dismissed":
         decisions.undo(project, lesson.id)
+    elif lesson.state == "dropped":
+        with changing_drafts(project.places) as stored:
+            stored[lesson.id] = replace(lesson, state="draft")
     elif apply.take_out(project, lesson.id):
         write_briefing(project, update_patterns(project))
     else:

@@ -1,7 +1,7 @@
 """The main job: from what runs left behind to what needs attention, and what should change."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -119,6 +119,7 @@ def review(
     bounded: bool = True,
     offline: bool = False,
     history: bool = False,
+    writer: Callable[[Project], None] | None = None,
 ) -> Review:
     """Store, outcomes, patterns, proposals, trust, and the briefing for the next run.
 
@@ -126,6 +127,8 @@ def review(
     """
     imported, past = _take_in(project, paths, history, offline)
     grading = grade(project)
+    if writer:
+        writer(project)
     sharing = review_sources(project, window, propose=propose, offline=offline)
     survey, proposals = _find_and_propose(project, sharing, window, propose, offline)
     trust = trust_in(project, survey.window, bounded=bounded, loaded=survey.runs)

@@ -12,7 +12,7 @@ from afterword.core.paths import Places
 from afterword.signals.schema import schema
 from afterword.signals.writer import compose, file_bytes
 
-SKILL_NAME = "emit-signal"
+SKILL_NAME, LESSONS_SKILL = "emit-signal", "afterword-lessons"
 # Claude Code reads only the second; the other hosts all read the first.
 SKILL_FOLDERS = (".agents/skills", ".claude/skills")
 
@@ -83,6 +83,8 @@ def contract_files(skill_folders: Sequence[str] = SKILL_FOLDERS) -> dict[str, by
         files[f"signals/examples/{signal.type}.json"] = file_bytes(signal)
     for folder in skill_folders:
         files[f"{folder}/{SKILL_NAME}/SKILL.md"] = (templates / "SKILL.md").read_bytes()
+        lessons = templates / "skills" / LESSONS_SKILL / "SKILL.md"
+        files[f"{folder}/{LESSONS_SKILL}/SKILL.md"] = lessons.read_bytes()
     return files
 
 

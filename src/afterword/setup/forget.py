@@ -14,6 +14,7 @@ from afterword.intake.importing import MAX_FILE_BYTES, signal_files, signal_fold
 from afterword.intake.listing import show
 from afterword.learning.briefing import write_briefing
 from afterword.learning.find_patterns import forget_patterns, update_patterns
+from afterword.learning.lessons.draft import forget_drafts
 from afterword.signals.reader import read_text as read_signals
 from afterword.store import events, identities
 from afterword.store.project import Project
@@ -51,6 +52,7 @@ def forget(project: Project, name: str) -> Forgotten:
         shutil.rmtree(os.path.join(project.places.state, derived), ignore_errors=True)
     deleted = identities.forget(project.store, names, SUPERVISION_TABLES.values())
     forget_patterns(project, names)
+    forget_drafts(project.places, names)
     if os.path.exists(project.places.briefing):
         write_briefing(project, update_patterns(project))
     project.store.purge_log()

@@ -11,7 +11,7 @@ HEAD_LINES = 12
 # speaks of generated code does neither.
 _NOTICE = re.compile(
     r"""
-    <!--(?![^>]{0,300}\b(?:begin|start)\b)[^>]{0,300}?
+    <!--(?![^>]{0,300}\b(?:begin|start|end)\b)[^>]{0,300}?
         (?:generated|do\ not\ (?:edit|modify)|\bsource:\ *\.)[^>]{0,300}
     | ^\W{0,8}(?:(?:warning|note|important)\W{1,6})?(?:do\ not\ edit\W{1,6})?
         (?:(?:code\ |auto-?\ ?|automatically\ )?generated

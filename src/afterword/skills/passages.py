@@ -8,6 +8,11 @@ from afterword.skills.document import Document
 from afterword.skills.readers import without_comments
 
 MAX_CHARACTERS = 2_000
+_SPAN = re.compile(r"`([^`]++)`")
+_BAN = re.compile(
+    r"(?i)(?:\b(?:never|not|avoid|instead of|rather than)|n['’]t)\W{1,4}"
+    r"(?:(?:use|using|run|running|call|pass|with|bare|plain|the|a) ){0,2}(?:`[^`]+`,? (?:or )?)*$"
+)
 _ITEM = re.compile(r"\s*+(?:[-*+]\s|\d{1,3}[.)]\s|#{1,6}\s|\|)")
 
 
@@ -23,6 +28,18 @@ class Passage:
     text: str
     source: str
     is_code: bool = False
+
+    @property
+    def spans(self) -> list[tuple[str, bool]]:
+        """What it has in backticks, each with whether the words before it forbid it."""
+        return [
+            (
+                match[1].strip(),
+                bool(_BAN.search(self.text, max(0, match.start() - 80), match.start())),
+            )
+            for match in _SPAN.finditer(self.text)
+            if match[1].strip()
+        ]
 
 
 def passages(path: str, data: bytes) -> list[Passage]:

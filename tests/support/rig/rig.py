@@ -145,13 +145,20 @@ def run(options: argparse.Namespace) -> int:
     options.home.mkdir(parents=True, exist_ok=True)
     options.out.mkdir(parents=True, exist_ok=True)
     host.prepare(options.home)
-    model = MockModel(replies, options.out / "requests.jsonl")
+    model = MockModel(replies, options.out / "requests.jsonl", options.stock)
     threading.Thread(target=model.serve_forever, daemon=True).start()
 
     trust_args, trust_env = ((), ()) if options.untrusted else (host.trust_args, host.trust_env)
     command = [str(program), *host.args(options.prompt, model.url), *trust_args, *options.arg]
     if options.manage:
         command = [str(program), *options.arg]
+    if options.caller:
+        # The program finds the CLI on PATH, and can read its arguments for the mock in RIG_ARGS.
+        command = [options.caller, *options.arg]
+        found = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
+        wired = json.dumps(host.args(options.prompt, model.url))
+        options.env = [("PATH", found), ("RIG_ARGS", wired), *options.env]
+        trust_env = ()
     started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="rig-", ignore_cleanup_errors=True) as scratch:
         env = {
@@ -205,6 +212,8 @@ def main() -> int:
     add("--env", type=assignment, action="append", default=[], metavar="NAME=VALUE")
     add("--arg", action="append", default=[], help="extra CLI argument, as --arg=--continue")
     add("--manage", action="store_true", help="run only the --arg words, as to install a plugin")
+    add("--caller", help="run this program, which starts the CLI itself, with the --arg words")
+    add("--stock", default="ok", help="the answer to a request that offers no tools")
     add("--untrusted", action="store_true", help="do not trust the folder or its hooks")
     add("--isolated", action="store_true", help=argparse.SUPPRESS)
 

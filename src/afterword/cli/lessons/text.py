@@ -10,7 +10,12 @@ from afterword.cli.layout import faint, heading, wrap
 from afterword.core.text import count, printable
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from afterword.learning.audit import AuditFinding
     from afterword.learning.lessons.draft import Draft
+
+_AUDIT = {"causes_failure": "Causes a failure", "not_followed": "Not followed", "stale": "Stale"}
 
 
 def lesson_lines(lesson: Draft, *, quotes: int = 0) -> str:
@@ -29,6 +34,19 @@ def lesson_lines(lesson: Draft, *, quotes: int = 0) -> str:
         click.style(wrap(f"Warning: {warning}", 4), fg="yellow") for warning in lesson.warnings
     ]
     return "\n".join(lines)
+
+
+def audit_lines(findings: Sequence[AuditFinding]) -> str:
+    parts = []
+    for kind, title in _AUDIT.items():
+        entries = [
+            f"  {printable(one.path)}:{one.line}\n{faint(wrap(printable(one.text, 240), 4))}\n"
+            + wrap(printable(one.fact, 600), 4)
+            for one in findings
+            if one.kind == kind
+        ]
+        parts += [heading(title), *entries] if entries else []
+    return "\n\n".join(parts) + "\n\n" * bool(parts)
 
 
 def _where(lesson: Draft) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import click
 
 from afterword.cli.base import all_option, asked_window, is_interactive, replies, say, window_option
+from afterword.cli.lessons.writing import Writing, writer_options
 from afterword.cli.progress import TerminalProgress
 from afterword.core.errors import AfterwordError
 from afterword.core.files import replace_file
@@ -22,6 +23,7 @@ from afterword.guidance.reply import Reply
 @click.option("--html", "page", metavar="FILE", help="Also write a self-contained report.")
 @click.option("--offline", is_flag=True, help="Use no transport and no forge.")
 @click.option("--no-ask", is_flag=True, help="On a terminal, do not step through the lessons.")
+@writer_options
 @window_option
 @all_option
 @replies
@@ -32,6 +34,9 @@ def command(
     page: str | None,
     offline: bool,
     no_ask: bool,
+    writer: str | None,
+    budget: int | None,
+    writer_timeout: float | None,
     window: str | None,
     everything: bool,
 ) -> Reply:
@@ -50,6 +55,7 @@ def command(
             raise AfterwordError("not_found", f"There is no file or folder {path}.")
     if page:
         _check_page(page)
+    writing = None if writer is None else Writing(writer, budget, writer_timeout, everything)
     with TerminalProgress() as progress, open_project(progress=progress) as project:
         done = review(
             project,
@@ -59,6 +65,7 @@ def command(
             bounded=not everything,
             offline=offline,
             history=history,
+            writer=writing,
         )
     if page:
         from afterword.server.web.rendering import report_page
@@ -74,6 +81,7 @@ def command(
         hint=screen.next_step(done, project.places.is_set_up()),
         error=patterns_propose.unpublished(done.proposals),
     )
+    reply = writing.added_to(reply) if writing else reply
     if done.teachable and is_interactive() and not (propose or page or no_ask):
         from afterword.cli.patterns import apply as patterns_apply
         from afterword.cli.patterns import steps

@@ -9,3 +9,10 @@ MAX_CHARACTERS = Option(
 REST_DAYS = Option(
     "lessons.rest_days", 30, "Days after a lesson was removed in which it is not proposed again."
 )
+BUDGET = Option("lessons.budget", 40_000, "The most tokens that a writer's prompt may take.")
+WRITER_TIMEOUT = Option(
+    "lessons.writer_timeout",
+    300.0,
+    "Seconds to wait for a writer's answer.",
+    env="AFTERWORD_WRITER_TIMEOUT",
+)

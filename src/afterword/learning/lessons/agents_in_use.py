@@ -15,6 +15,9 @@ from afterword.hosts.claude.profile import CLAUDE, LOCAL
 from afterword.hosts.host import Host
 from afterword.hosts.profile import InstructionReader
 from afterword.intake.transcripts.find import hosts_read
+from afterword.learning.lessons.tree import WorkingTree
+from afterword.skills.instructions import instruction_files
+from afterword.skills.passages import Passage, passages
 from afterword.skills.readers import READERS
 from afterword.store.project import Project
 
@@ -28,6 +31,14 @@ def reading_hosts(project: Project) -> tuple[InstructionReader, ...]:
         particular[host.name](places, host) if host.name in particular else READERS[host.name]
         for host in used
     )
+
+
+def read_instructions(project: Project) -> list[Passage]:
+    """What those agents are told, as the working tree has it."""
+    tree = WorkingTree(project.places.root)
+    paths = instruction_files(tree, reading_hosts(project))
+    files = zip(paths, tree.read(paths), strict=True)
+    return [passage for path, data in files for passage in passages(path, data)]
 
 
 def _is_used(places: Places, host: Host) -> bool:

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from afterword.core.text import printable
-from afterword.core.vocabulary import FRAMING, STOP_WORDS, stem, stems, words
 from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.patterns.vocabulary import FRAMING, STOP_WORDS, stem, stems, words
 from afterword.skills.passages import Passage
 
 MIN_TERMS = 3
@@ -50,11 +50,11 @@ def find_written(
     """The first passage that gives the advice or, where there is none, that tells the trouble."""
     subject = stems(trouble) - FRAMING - {"must"}
     for passage in among:
-        sentences = _SENTENCE_END.split(passage.text)
+        parts = sentences(passage.text)
         if advice:
-            is_said = any(gives(text, advice) for text in (*sentences, passage.text))
+            is_said = any(gives(text, advice) for text in (*parts, passage.text))
         else:
-            is_said = len(subject) >= MIN_TERMS and any(subject <= stems(s) for s in sentences)
+            is_said = len(subject) >= MIN_TERMS and any(subject <= stems(s) for s in parts)
         # Another lesson may give the same remedy for another trouble.
         if is_said and (lesson := Lesson.from_line(passage.source)):
             is_said = lesson.id != own_id and 2 * len(subject & stems(lesson.text)) >= len(subject)
@@ -65,10 +65,10 @@ def find_written(
 
 def gives(sentence: str, advice: str) -> bool:
     """It has the advice's commands, or else its terms in their order, and forbids as much."""
-    if bool(_NEGATION.search(sentence)) != bool(_NEGATION.search(advice)):
+    if is_negated(sentence) != is_negated(advice):
         return False
     spans = _SPAN.findall(advice)
-    if any(" " in span for span in spans) and not _NEGATION.search(advice):
+    if any(" " in span for span in spans) and not is_negated(advice):
         return all(has_command(sentence, span) for span in spans)
     wanted, said = list(_terms(advice)), list(_terms(sentence))
     is_mostly_that = len(wanted) >= MIN_TERMS and len(said) <= 3 * len(wanted)
@@ -80,6 +80,14 @@ def has_command(text: str, command: str) -> bool:
     """`npm run test:unit` does not have `npm run test`."""
     spaced = r"\s+".join(map(re.escape, command.split()))
     return re.search(rf"(?<![\w/.-]){spaced}(?![\w/-]|[.:]\w)", text) is not None
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
+def is_negated(text: str) -> bool:
+    return _NEGATION.search(text) is not None
 
 
 def _terms(text: str) -> Iterator[str]:

@@ -116,7 +116,7 @@ def preview(
         return Proposal(pattern.id, "pull_request", status, text, lesson, (*edits,), reason=reason)
 
     is_wanted = held or force or words
-    if not is_wanted and (said := already_written(project, pattern, remedy, draft, tree)):
+    if not is_wanted and (said := already_written(project, pattern, remedy, tree)):
         return proposal("written", reason=said.sentence)
     if not held and (reason := approval.lacking(draft, lesson.text)):
         return proposal("held", reason=reason)

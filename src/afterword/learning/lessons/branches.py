@@ -13,8 +13,9 @@ from afterword.core.git import try_git
 from afterword.core.options.forge import KIND, URL
 from afterword.core.text import printable
 from afterword.learning.lessons.agents_in_use import reading_hosts
-from afterword.learning.lessons.draft import Draft
+from afterword.learning.lessons.draft import Draft, warnings_for
 from afterword.learning.lessons.drafting import Drafter
+from afterword.learning.lessons.grounding import Repository, invented
 from afterword.learning.lessons.holders import lessons_in
 from afterword.learning.lessons.inventory import (
     checkout_lessons,
@@ -170,7 +171,7 @@ class _Proposer:
         if draft.personal or (self.is_bulk and draft.warnings):
             made = _proposal(pattern, remedy, draft, "held", draft.lesson, [])
             return replace(made, reason=_why_held(draft))
-        if said := already_written(self.project, pattern, remedy, draft, self.checkout):
+        if said := already_written(self.project, pattern, remedy, self.checkout):
             made = _proposal(pattern, remedy, draft, "written", draft.lesson, [])
             return replace(made, reason=said.sentence)
         return None
@@ -182,11 +183,19 @@ class _Proposer:
         if self.wording is not None and pattern.id not in self.drafter.stored:
             self._plan(draft, lesson)  # no model is asked for a lesson that has nowhere to go
             try:
-                lesson = word_lesson(pattern, remedy, self.wording)
+                lesson = self._checked(word_lesson(pattern, remedy, self.wording), pattern, remedy)
             except AfterwordError as error:
                 warnings.append(f"The lesson is in the agents' own words. {error}")
         made = self._commit(pattern, remedy, draft, lesson)
         return replace(made, warnings=(*made.warnings, *warnings))
+
+    def _checked(self, lesson: Lesson, pattern: Pattern, remedy: Remedy) -> Lesson:
+        notes = [*(item.text for item in pattern.evidence), *remedy.worked, *remedy.failed]
+        if made_up := invented(lesson.text, "\n".join(notes), Repository(self.root)):
+            raise AfterwordError("model_failed", f"The model made up `{printable(made_up, 80)}`.")
+        if warnings := warnings_for(lesson.text):
+            raise AfterwordError("model_failed", f"The model's wording is risky. {warnings[0]}")
+        return lesson
 
     def _existing(
         self, pattern: Pattern, remedy: Remedy, draft: Draft, copies: list[Branch]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal
@@ -20,17 +20,19 @@ LOCK_SECONDS = 30
 # The id and the field of a writer's lesson that no one pattern stands behind.
 PREFIX, FIELD = "w-", "lesson"
 
-State = Literal["draft", "proposed", "approved", "dismissed"]
+State = Literal["draft", "proposed", "approved", "dismissed", "dropped"]
 
 
 @dataclass(frozen=True, slots=True)
 class Draft:
     """`id` is that of its main pattern, if it has one, and `patterns` are all that it covers.
 
-    `basis` is `judged` for a writer's lesson. `quotes` are some of its evidence. The hook says it
-    at any of its `triggers`, if the call names one of any `programs`.
-    A `standing` one is also read before every task, and a `personal` one
-    holds on this machine only. Accepting it takes out the approved lessons that it `replaces`.
+    `basis` is `judged` for a writer's lesson, and `evidence` has the items that it cites. `quotes`
+    are some of what it rests on. The hook says it at any of its `triggers`, if the call names one
+    of any `programs`. A `standing` one is also read before every task, and a `personal` one holds
+    on this machine only. Accepting it takes out the approved lessons that it `replaces`.
+
+    It is `dismissed` by a person, and `dropped` by a writer.
     """
 
     id: str
@@ -40,6 +42,7 @@ class Draft:
     runs: tuple[str, ...] = ()
     run_count: int = 0
     patterns: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
     quotes: tuple[str, ...] = ()
     skills: tuple[str | None, ...] = (None,)
     triggers: tuple[str, ...] = ()
@@ -49,6 +52,7 @@ class Draft:
     personal: bool = False
     replaces: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    is_reworded: bool = False
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -109,6 +113,14 @@ def changing_drafts(places: Places) -> Iterator[dict[str, Draft]]:
         if drafts != before:
             saved = {"format": FORMAT, "drafts": [asdict(draft) for draft in drafts.values()]}
             replace_file(_path(places), json.dumps(saved, indent=1).encode(), private=True)
+
+
+def forget_drafts(places: Places, run_ids: Collection[str]) -> None:
+    """Delete those that rest on any of these runs: they may quote them."""
+    if stored_drafts(places):
+        with changing_drafts(places) as drafts:
+            for draft in [one for one in drafts.values() if set(one.runs) & set(run_ids)]:
+                del drafts[draft.id]
 
 
 def _draft(row: dict[str, Any]) -> Draft:

@@ -1,7 +1,7 @@
 """Which patterns get a lesson, and the draft that each one gets."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,8 +13,12 @@ from afterword.learning.lessons.wording import word_lesson
 from afterword.learning.patterns import registry
 from afterword.learning.patterns import store as stored
 from afterword.learning.patterns.assess import registered
+from afterword.learning.patterns.counting import read_observed
+from afterword.learning.patterns.delivery import plan_delivery
 from afterword.learning.patterns.dismissals import load_decisions
+from afterword.learning.patterns.evidence import CountedEvidence
 from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.observed import RECURRING_ERROR
 from afterword.store.project import Project
 
 QUOTES = 5
@@ -23,8 +27,14 @@ QUOTES = 5
 class Drafter:
     """Reads what it needs once, however many patterns there are."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, counted: CountedEvidence | None = None) -> None:
         self.project = project
+        if counted is not None:
+            self.counted = counted
+
+    @cached_property
+    def counted(self) -> CountedEvidence:
+        return read_observed(self.project, stored.entries(self.project.store))
 
     @cached_property
     def stored(self) -> dict[str, Draft]:
@@ -36,7 +46,7 @@ class Drafter:
             runs = tuple(dict.fromkeys([*draft.runs, *pattern.runs]))
             return replace(draft, runs=runs, run_count=max(draft.run_count, len(pattern.runs)))
         remedy = remedy_for(self.project, pattern) if remedy is None else remedy
-        return Draft(
+        draft = Draft(
             pattern.id,
             word_lesson(pattern, remedy).text,
             runs=pattern.runs,
@@ -45,6 +55,22 @@ class Drafter:
             quotes=quotes_of(pattern),
             skills=tuple(skills_to_teach(pattern)),
         )
+        if pattern.field != RECURRING_ERROR:
+            return draft
+        return delivered(replace(draft, basis="measured"), self.counted, [pattern.id])
+
+
+def delivered(draft: Draft, counted: CountedEvidence, evidence: Collection[str]) -> Draft:
+    """With the triggers of the errors among its evidence, as tried on the history."""
+    plan = plan_delivery(counted, evidence, draft.text)
+    return replace(
+        draft,
+        triggers=plan.triggers,
+        programs=plan.programs,
+        trigger_record=plan.record,
+        standing=plan.standing,
+        personal=plan.personal,
+    )
 
 
 def quotes_of(pattern: Pattern) -> tuple[str, ...]:
@@ -64,11 +90,12 @@ def with_drafts(project: Project, patterns: Sequence[Pattern]) -> list[Pattern]:
     for name, draft in drafts.items():
         by_id[name] = pattern = _calling_for(draft, by_id.get(name), entries.get(name))
         # A lesson with a warning may never be accepted, so it hides no other.
-        if pattern.state != "wont-fix" and not draft.warnings:
+        if pattern.state != "wont-fix" and draft.state == "draft" and not draft.warnings:
             covered.update(draft.patterns)
     covered |= _workarounds(list(by_id.values()))
+    covered -= drafts.keys()
     return [
-        replace(p, action="report") if p.wants_lesson and p.id in covered - drafts.keys() else p
+        replace(p, action="report") if p.wants_lesson and p.id in covered else p
         for p in by_id.values()
     ]
 
@@ -79,10 +106,9 @@ def _calling_for(draft: Draft, pattern: Pattern | None, entry: registry.Entry | 
         own = replace(pattern, state="detected", doubtful=False, action="pull_request")
     elif pattern is not None:
         own = replace(own, trial=pattern.trial, verification=pattern.verification)
-    if entry is None:
-        return own
-    is_retired = entry.action_taken == registry.RETIRED
-    return replace(registered(own, entry), action="report" if is_retired else own.action)
+    own = registered(own, entry) if entry else own
+    is_over = draft.state == "dropped" or own.action_taken == registry.RETIRED
+    return replace(own, action="report") if is_over else own
 
 
 def _entries(project: Project) -> dict[str, registry.Entry]:

@@ -13,6 +13,7 @@ from afterword.core.parse_errors import parse_toml
 from afterword.core.paths import Places
 from afterword.core.text import as_text, sniff_encoding
 from afterword.learning.lessons.lesson import Lesson
+from afterword.learning.patterns.dismissals import without_entry
 
 FORMAT = 1
 SHARED = "signals/lessons.toml"
@@ -71,14 +72,10 @@ def add_lesson(data: bytes, lesson: Lesson) -> bytes:
 
 def remove_lesson(data: bytes, lesson_id: str) -> bytes:
     """Empty once nothing of a person's is left in it."""
-    import tomlkit
-
-    known = [other.id for other in read_lessons(data)]
-    if lesson_id not in known:
-        return data
-    document = tomlkit.parse(as_text(data, "It"))
-    del document["lesson"][known.index(lesson_id)]  # type: ignore[union-attr,arg-type]
-    text = tomlkit.dumps(document).rstrip() + "\n"
+    kept = [other for other in read_lessons(data) if other.id != lesson_id]
+    text = without_entry(as_text(data, "It"), lesson_id)
+    if read_lessons(text.encode()) != kept:
+        raise _damaged(f"The lesson {lesson_id} is not a table of its own.")
     return b"" if text == _HEADER else _saved_like(data, text)
 
 

@@ -9,7 +9,7 @@ from afterword.core.errors import AfterwordError
 from afterword.hosts.profile import InstructionReader
 from afterword.learning.lessons.agents_in_use import reading_hosts
 from afterword.learning.lessons.already_documented import Written, find_written
-from afterword.learning.lessons.draft import Draft, stored_drafts
+from afterword.learning.lessons.draft import stored_drafts
 from afterword.learning.lessons.drafting import with_drafts
 from afterword.learning.lessons.plan import skills_to_teach
 from afterword.learning.lessons.remedy import Remedy, remedy_for
@@ -17,6 +17,7 @@ from afterword.learning.lessons.tree import WorkingTree
 from afterword.learning.lessons.wording import trouble_of
 from afterword.learning.patterns import observed
 from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.observed import RECURRING_ERROR
 from afterword.skills.files import Files
 from afterword.skills.instructions import instruction_files, read_by
 from afterword.skills.passages import passages
@@ -40,7 +41,7 @@ def all_written(project: Project, patterns: Sequence[Pattern]) -> dict[str, Writ
     guidance, found = _Guidance(project, WorkingTree(project.places.root)), {}
     worded = stored_drafts(project.places)
     for pattern in patterns:
-        if pattern.wants_lesson and pattern.id not in worded:
+        if pattern.wants_lesson and pattern.id not in worded and pattern.field != RECURRING_ERROR:
             likely = _advice(pattern, remedy_for(project, pattern, by_meaning=False))
             if any(guidance.says(pattern, advice) for advice in likely[:LIKELY_REMEDIES]):
                 advice = _advice(pattern, remedy_for(project, pattern))[0]
@@ -50,10 +51,10 @@ def all_written(project: Project, patterns: Sequence[Pattern]) -> dict[str, Writ
 
 
 def already_written(
-    project: Project, pattern: Pattern, remedy: Remedy, draft: Draft, files: Files
+    project: Project, pattern: Pattern, remedy: Remedy, files: Files
 ) -> Written | None:
-    """Never for a stored draft, whose writer has seen the instructions, or one with a trigger."""
-    if draft.triggers or draft.id in stored_drafts(project.places):
+    """Never for a stored draft, whose writer has seen the instructions, or for an error."""
+    if pattern.field == RECURRING_ERROR or pattern.id in stored_drafts(project.places):
         return None
     return _Guidance(project, files).says(pattern, _advice(pattern, remedy)[0])
 

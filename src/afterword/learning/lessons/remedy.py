@@ -9,12 +9,13 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from afterword.core.vocabulary import stems
 from afterword.learning.patterns.model import Pattern
-from afterword.learning.patterns.troubles import split_troubles
+from afterword.learning.patterns.troubles import split_plan, split_troubles
 from afterword.learning.patterns.vectors import choose_model
+from afterword.learning.patterns.vocabulary import stems
 from afterword.store import runs
 from afterword.store.project import Project
+from afterword.store.run import Note
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
@@ -168,17 +169,24 @@ def _ranked(texts: Sequence[str], subject: frozenset[str]) -> tuple[str, ...]:
 
 
 def remedy_for(project: Project, pattern: Pattern, *, by_meaning: bool = True) -> Remedy:
+    if pattern.is_observed or not pattern.evidence:
+        return Remedy()
     quality = {run.run_id: run.quality for run in runs.runs(project.store, run_ids=pattern.runs)}
-    notes = {
-        (note.run_id, note.field): note.text
-        for note in runs.notes(project.store, run_ids=pattern.runs)
-        if note.field in (IMPROVISATION, "what_worked")
-    }
+    told = runs.notes(project.store, run_ids=pattern.runs)
+    notes = {(n.run_id, n.field): n.text for n in told if n.field in (IMPROVISATION, "what_worked")}
     # Where the grouping picked out the part of a note that tells this trouble, that part serves.
     notes |= {(e.run_id, e.field): e.text for e in pattern.evidence if e.field == IMPROVISATION}
     attempts = [Attempt(run, field, text, quality.get(run)) for (run, field), text in notes.items()]
     if not attempts:
-        return Remedy()
+        return _planned(pattern, told)
     troubles = [e.text for e in pattern.evidence if e.field != IMPROVISATION]
     model = choose_model(project)[0] if by_meaning else None
-    return find_remedy([*troubles, pattern.summary], attempts, model.embed if model else None)
+    remedy = find_remedy([*troubles, pattern.summary], attempts, model.embed if model else None)
+    return remedy if remedy != Remedy() else _planned(pattern, told)
+
+
+def _planned(pattern: Pattern, notes: Sequence[Note]) -> Remedy:
+    """What its notes mean to do next time, which nothing has confirmed."""
+    own = {(item.run_id, item.field) for item in pattern.evidence}
+    plans = [split_plan(note.text)[1] for note in notes if (note.run_id, note.field) in own]
+    return Remedy(untested=_ranked([plan for plan in plans if plan], words(pattern.summary)))

@@ -72,7 +72,8 @@ def _closed_at(entry: Entry, last: Verification | None) -> float | None:
     """When a fix that is no lesson came in, such as the closing of an issue."""
     if entry.state == "verifying" and entry.changed_by != BY_VERIFICATION:
         return entry.changed_at
-    return last.since if last and last.standing != "retired" else None
+    is_of_runs = last is not None and last.unit == "run"  # the others follow a lesson that is held
+    return last.since if last and is_of_runs and last.standing != "retired" else None
 
 
 class _Judge:

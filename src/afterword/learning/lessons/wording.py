@@ -6,7 +6,6 @@ from typing import Protocol
 
 from afterword.core.errors import AfterwordError
 from afterword.core.sanitize import Place, neutralise
-from afterword.core.vocabulary import as_sentence, in_one_line, unwrapped
 from afterword.learning.lessons.lesson import (
     AVOID,
     FAILED,
@@ -19,6 +18,7 @@ from afterword.learning.lessons.lesson import (
 from afterword.learning.lessons.remedy import BAD, GOOD, IMPROVISATION, Remedy, most_typical
 from afterword.learning.patterns import observed
 from afterword.learning.patterns.model import Pattern
+from afterword.learning.patterns.vocabulary import as_sentence, in_one_line, unwrapped
 
 PART = 240
 SHOWN_TO_A_MODEL = 3

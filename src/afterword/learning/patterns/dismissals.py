@@ -1,6 +1,5 @@
 """`signals/dismissed.toml`: what a person decided about patterns, in a file that they commit."""
 
-import json
 import os
 import re
 from collections.abc import Callable
@@ -21,8 +20,8 @@ HEADER = f"""# Patterns that a person dismissed, and notes that they took out of
 # Commit this file. Delete an entry to undo it.
 format = {FORMAT}
 """
-_KEYS = {"id", "summary", "field", "wordings", "pattern"}
 _TABLE = re.compile(r"(?m)^(?=[ \t]*+\[\[)")
+_KEYS = {"id", "summary", "field", "wordings", "pattern"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,12 +71,17 @@ def read_decisions(text: str, name: str) -> Decisions:
 
 def with_entry(text: str, table: str, **values: str | tuple[str, ...]) -> str:
     """The file with one more entry at its end. What people wrote in it stays as it is."""
-    lines = [f"{name} = {_toml(value)}\n" for name, value in values.items() if value]
-    return f"{(text if text.strip() else HEADER).rstrip()}\n\n[[{table}]]\n{''.join(lines)}"
+    import tomlkit
+
+    entry = tomlkit.dumps({table: [{name: value for name, value in values.items() if value}]})
+    return f"{(text if text.strip() else HEADER).rstrip()}\n\n{entry}"
 
 
 def without_entry(text: str, entry_id: str) -> str:
-    """Comments at the end of an entry are taken to be about the next one, and stay."""
+    """Comments at the end of an entry are taken to be about the next one, and stay.
+
+    tomlkit would delete them with it, so this cuts the text.
+    """
     names_it = re.compile(rf"""(?im)^[ \t]*+id[ \t]*+=[ \t]*+["']{re.escape(entry_id)}["']""")
     kept = []
     for block in _TABLE.split(text):
@@ -104,12 +108,6 @@ def _tables(document: dict[str, Any], kind: str, name: str) -> list[dict[str, An
 
 def _id(table: dict[str, Any]) -> str:
     return str(table["id"]).strip().lower()
-
-
-def _toml(value: str | tuple[str, ...]) -> str:
-    """JSON's strings are TOML's, but for the delete character and halves of a surrogate pair."""
-    written = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-    return written.encode(errors="replace").decode()
 
 
 def _bad(name: str, cause: str) -> AfterwordError:
@@ -154,7 +152,7 @@ def edit_decisions(places: Places, path: str, edit: Callable[[str], str]) -> boo
         mark, encoding = sniff_encoding(data)
         if "\r\n".encode(encoding) in data:
             edited = edited.replace("\n", "\r\n")
-        replace_file(path, mark + edited.encode(encoding))
+        replace_file(path, mark + edited.encode(encoding, "replace"))
         return True
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from afterword.checks.observing.typed_words import names_instructions
-from afterword.core.vocabulary import as_sentence, stems
 from afterword.learning.patterns.evidence import MIN_SESSIONS, Occurrence, PersonsWords
 from afterword.learning.patterns.grouping.naming import founding_id
 from afterword.learning.patterns.troubles import trouble_key
+from afterword.learning.patterns.vocabulary import as_sentence, stems
 from afterword.shell.command_shape import read_parts
 
 ALIKE = 0.6  # the share of their words that two wordings of one request have in common

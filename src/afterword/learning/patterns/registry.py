@@ -18,6 +18,8 @@ NEXT_STATES: dict[State, tuple[State, ...]] = {
 }
 BY_DISMISSAL, BY_VERIFICATION = "dismissal", "verification"
 APPLIED, MERGED, RETIRED = "lesson_applied", "lesson_merged", "lesson_retired"
+# A writer has said that its notes tell one trouble.
+JOINED = "joined_by_writer"
 _STATE_OF: dict[Standing, State] = {
     "waiting": "verifying",
     "fewer_reports": "verifying",
@@ -80,7 +82,7 @@ def reconcile(
 
     held = {trace.id for trace in traces if not trace.removed}
     for entry in entries.values():
-        if (entry.state, entry.action_taken) == ("in-progress", APPLIED) and entry.id not in held:
+        if entry.action_taken == APPLIED and entry.state != "wont-fix" and entry.id not in held:
             result[entry.id] = Entry(entry.id, entry.field, "detected", entry.detected_at, now)
         was_listed = entry.state == "wont-fix" and entry.changed_by == BY_DISMISSAL
         if was_listed and dismissed is not None and entry.id not in dismissed:

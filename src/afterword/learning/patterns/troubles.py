@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from afterword.core.vocabulary import FRAMING, stems, words
+from afterword.learning.patterns.vocabulary import FRAMING, stems, words
 
 MAX_NOTE_CHARACTERS = 20_000
 MAX_TROUBLE_CHARACTERS = 500

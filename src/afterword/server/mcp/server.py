@@ -16,7 +16,7 @@ from afterword import __version__
 from afterword.core.errors import AfterwordError
 from afterword.guidance.reply import Reply
 from afterword.server.hosting import Hosting
-from afterword.server.mcp import local, stored
+from afterword.server.mcp import lessons, local, stored
 from afterword.server.mcp.tool import Caller, Tool, call
 from afterword.store.project import open_project
 
@@ -40,7 +40,9 @@ def serve_stdio() -> None:
         return reply
 
     use = "Call get_briefing before a task, and emit_signal once when it is finished."
-    server = _server([*local.TOOLS, stored.LIST_PATTERNS], answer, f"{use} {_TIERS}")
+    server = _server(
+        [*local.TOOLS, stored.LIST_PATTERNS, *lessons.TOOLS], answer, f"{use} {_TIERS}"
+    )
 
     async def serve() -> None:
         async with stdio_server() as (incoming, outgoing):

@@ -12,9 +12,9 @@ from itertools import combinations
 
 import numpy as np
 
-from afterword.core.vocabulary import STOP_WORDS
 from afterword.learning.patterns.grouping.types import Rows
 from afterword.learning.patterns.troubles import subject_of
+from afterword.learning.patterns.vocabulary import STOP_WORDS
 
 # Two sentences can differ in one word by chance.
 MIN_NAMES = 3

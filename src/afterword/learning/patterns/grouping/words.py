@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from afterword.core.vocabulary import FRAMING, stems, words
 from afterword.learning.patterns.grouping.types import Vectors, unit
+from afterword.learning.patterns.vocabulary import FRAMING, stems, words
 
 WIDTH = 1024
 # An English model gives two unrelated notes in Chinese or Russian a similarity of 0.5 to 0.7.

@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
+from snowballstemmer.english_stemmer import EnglishStemmer
+
 _WORD = re.compile(r"[^\W_]+")
-_ENDINGS = ("ations", "ation", "ings", "ing", "ied", "ies", "ed", "es", "ly", "s", "e", "y")
 _COMMON = """
 a about after again all also an and any are as at be because been before being but by can cannot
 could couldn d did didn do does doesn don during each every for from get got had has have how i if
@@ -27,10 +28,8 @@ def stems(text: str) -> set[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            return word.removesuffix(ending)
-    return word
+    # A stemmer keeps its word in itself, so threads cannot share one.
+    return str(EnglishStemmer().stemWord(word))
 
 
 # How notes say that something is lacking or went wrong, whatever the thing is.

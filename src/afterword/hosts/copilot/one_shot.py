@@ -1,0 +1,13 @@
+"""Copilot CLI as a writer. `none` matches no tool; an empty list would leave most of them."""
+
+from afterword.hosts.one_shot import OneShot
+
+ONE_SHOT = OneShot(
+    (
+        *("--silent", "--trust-folder", "--available-tools=none", "--disable-builtin-mcps"),
+        *("--no-custom-instructions", "--no-auto-update", "--no-remote-export"),
+        *("--session-id", "{session}"),
+    ),
+    files={".github/copilot/settings.json": '{"disableAllHooks": true}'},
+    leaves=("session-state/{session}",),
+)

@@ -1,0 +1,176 @@
+"""Lines that sessions failed by following, and lines that they did not follow."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from afterword.core.text import count, printable
+from afterword.learning.audit.finding import AuditFinding
+from afterword.learning.lessons.already_documented import has_command, is_negated, sentences
+from afterword.learning.patterns.evidence import (
+    CountedEvidence,
+    Occurrence,
+    RecurringError,
+    Sequel,
+)
+from afterword.learning.patterns.remedies import is_wrong_use
+from afterword.learning.patterns.vocabulary import STOP_WORDS, stem, stems, words
+from afterword.skills.passages import Passage
+
+MIN_SESSIONS = 2
+MOST_CHANGED_WORDS = 3
+MOST_NAMES = 3
+_MISSING = re.compile(r"(?i)not found|not recognized|no such file|does not exist|cannot find")
+
+
+class Sessions:
+    def __init__(
+        self,
+        counted: CountedEvidence,
+        lines: Sequence[Passage],
+        written_at: Callable[[Passage], float],
+    ) -> None:
+        self._counted, self._lines, self._written_at = counted, lines, written_at
+        self._began = {start.session: start.at for start in counted.began}
+        self._commands = {call.occurrence: call.command for call in counted.failures}
+        self._told = [
+            (span, line)
+            for line in lines
+            for span, is_banned in line.spans
+            # A bare name in a list of names orders nothing.
+            if not is_banned and not (span.isalnum() and len(line.spans) > MOST_NAMES)
+        ]
+
+    def causes(self) -> Iterator[AuditFinding]:
+        """For each error, the one line that tells agents to type what fails."""
+        for error in self._counted.errors:
+            cases = [
+                (_first_runs(self._having(error.occurrences, span)), span, line)
+                for span, line in self._told
+                if any(has_command(command, span) for command in error.commands)
+                if _is_to_blame(span, error)
+            ]
+            if not cases:
+                continue
+            runs, span, line = max(cases, key=lambda case: (len(case[0]), not case[2].is_code))
+            if len(runs) >= MIN_SESSIONS:
+                command = next(one for one in error.commands if has_command(one, span))
+                share = f"{len(runs):,} of {count(self._counted.sessions, 'session')}"
+                fact = (
+                    f"Calls with its `{printable(span, 80)}` failed in {share}, as "
+                    f'`{printable(command, 80)}` did: "{printable(error.message, 120)}"'
+                )
+                yield AuditFinding(
+                    "causes_failure", line.path, line.line, line.text, fact, error.id, runs
+                )
+
+    def lapses(self) -> Iterator[AuditFinding]:
+        """Only sessions that began after a line was written count against it."""
+        for line, occurrences, what, name in (*self._missed(), *self._banned(), *self._asked()):
+            if len(_first_runs(occurrences)) < MIN_SESSIONS:
+                continue
+            since = self._written_at(line)
+            later = (seen for seen in occurrences if self._began.get(seen.session, 0) >= since)
+            if len(runs := _first_runs(later)) >= MIN_SESSIONS:
+                fact = f"In {count(len(runs), 'session')} since it was written, {what}"
+                yield AuditFinding(
+                    "not_followed", line.path, line.line, line.text, fact, name, runs
+                )
+
+    def _missed(self) -> Iterator[tuple[Passage, Sequence[Occurrence], str, str | None]]:
+        """The line gives what mended an error, and agents met the error by leaving that out."""
+        for error in self._counted.errors:
+            for span, line in sorted(self._told, key=lambda told: told[1].is_code):
+                if sequel := next((s for s in error.came_next if _mends(span, line, s)), None):
+                    having = set(self._having(error.occurrences, span))
+                    what = f"agents ran `{printable(sequel.failed, 80)}` without its "
+                    what += f'`{printable(span, 80)}`, and met: "{printable(error.message, 120)}"'
+                    yield line, [o for o in error.occurrences if o not in having], what, error.id
+                    break
+
+    def _banned(self) -> Iterator[tuple[Passage, Sequence[Occurrence], str, str | None]]:
+        """Only calls that failed or were refused are on record, so this counts too few."""
+        refused = {s: one.refused for one in self._counted.words for s in one.occurrences}
+        calls = self._commands | refused
+        for line in self._lines:
+            allowed = [span for span, is_banned in line.spans if not is_banned]
+            for span in (span for span, is_banned in line.spans if is_banned):
+                tried = [
+                    seen
+                    for seen, command in calls.items()
+                    if _runs(command, span) and not any(has_command(command, s) for s in allowed)
+                ]
+                yield line, tried, f"agents tried `{printable(span, 80)}`.", None
+
+    def _asked(self) -> Iterator[tuple[Passage, Sequence[Occurrence], str, str | None]]:
+        """The person had to ask for what the line says."""
+        said = [
+            (stems(sentence), _verb(sentence), is_negated(sentence), line)
+            for line in self._lines
+            for sentence in (() if line.is_code else sentences(line.text))
+        ]
+        for typed in self._counted.words:
+            terms = stems(typed.text)
+            if len(typed.sessions) < MIN_SESSIONS or len(terms) < 2:
+                continue
+            for subject, verb, negated, line in said:
+                is_about_it = verb in terms and terms <= subject and len(subject) <= 5 * len(terms)
+                if is_about_it and negated == is_negated(typed.text):
+                    what = f'you had to say: "{printable(typed.text, 120)}"'
+                    yield line, typed.occurrences, what, typed.id
+                    break
+
+    def _having(self, occurrences: Iterable[Occurrence], span: str) -> list[Occurrence]:
+        return [seen for seen in occurrences if has_command(self._commands.get(seen, ""), span)]
+
+
+def _is_to_blame(span: str, error: RecurringError) -> bool:
+    """Dropping a word of it mended the call, or the error names it and it never worked.
+
+    A command that fails on code in progress, and works once that is mended, is not to blame.
+    """
+    mended = [s for s in error.came_next if s.worked and has_command(s.failed, span)]
+    votes = Counter[bool]()
+    never_ran = is_wrong_use(error) or bool(_MISSING.search(error.message))
+    for sequel in mended:
+        dropped = set(sequel.failed.split()) - set(sequel.worked.split())
+        is_its = bool(dropped & set(span.split())) and len(dropped) <= MOST_CHANGED_WORDS
+        votes[is_its and (never_ran or not sequel.edited)] += sequel.sessions
+    if votes[True] > votes[False]:
+        return True
+    ends = {span.split()[0], span.split()[-1]}
+    is_named = any(has_command(error.message, word.removeprefix("./")) for word in ends)
+    is_whole = any(command.strip() == span for command in error.commands) or " " not in span
+    still_used = any(has_command(sequel.worked, span) for sequel in mended)
+    is_missing = bool(_MISSING.search(error.message))
+    return never_ran and is_named and not still_used and (is_whole if " " in span else is_missing)
+
+
+def _mends(span: str, line: Passage, sequel: Sequel) -> bool:
+    """A list of commands orders none of them, so a step before the call must be in a sentence."""
+    if not sequel.worked or sequel.edited or has_command(sequel.failed, span):
+        return False
+    if sequel.worked == sequel.failed:
+        is_step = len(sequel.between) == 1 and has_command(sequel.between[0], span)
+        return is_step and " " in span and not line.is_code and sequel.sessions >= MIN_SESSIONS
+    added = set(sequel.worked.split()) - set(sequel.failed.split())
+    return bool(added) and added <= set(span.split()) and has_command(sequel.worked, span)
+
+
+def _verb(sentence: str) -> str:
+    """The stem of the first word that means anything: in an order, what is to be done."""
+    return next((stem(w) for w in words(sentence) if w not in STOP_WORDS and w != "always"), "")
+
+
+def _runs(command: str, span: str) -> bool:
+    """A single word is banned as a program or a flag, not wherever it comes up."""
+    if " " in span or span.startswith("-"):
+        return has_command(command, span)
+    return any(part.split()[:1] == [span] for part in re.split(r"&&|;|\|", command))
+
+
+def _first_runs(occurrences: Iterable[Occurrence]) -> tuple[str, ...]:
+    first: dict[str, str] = {}
+    for seen in occurrences:
+        first.setdefault(seen.session, seen.run_id)
+    return tuple(first.values())

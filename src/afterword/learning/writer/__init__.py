@@ -1,0 +1,1 @@
+"""Have a language model word lessons: the evidence that it gets, and the check on its answer."""

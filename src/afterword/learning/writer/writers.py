@@ -1,0 +1,153 @@
+"""The writers: an installed agent, the configured model, or any command."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from afterword.clients.configured_models import open_models
+from afterword.clients.http import without_credentials
+from afterword.clients.model_api import Request, TransportError
+from afterword.core.clock import Deadline
+from afterword.core.errors import AfterwordError
+from afterword.core.options.model import ENDPOINT
+from afterword.core.processes import end_child
+from afterword.core.redact import redact
+from afterword.core.text import decode, printable
+from afterword.hosts import NAMES, load_host
+from afterword.hosts.one_shot import OneShot, load_one_shot
+from afterword.learning.writer.answer import MAX_BYTES, STRICT_SCHEMA
+from afterword.store.project import Project
+
+MODEL = "model"
+_POLL_SECONDS = 0.2
+
+
+class Writer(Protocol):
+    @property
+    def recipient(self) -> str:
+        """Who gets the prompt, as words that follow "Sending to"."""
+
+    def answer(self, prompt: str) -> str:
+        """Raises AfterwordError if it fails, or does not answer in time."""
+
+
+def find_writer(project: Project, name: str, seconds: float) -> Writer:
+    """Nothing is started or sent yet."""
+    if not (name := name.strip()):
+        raise AfterwordError("usage", "--writer needs a name or a command.")
+    if name == MODEL:
+        return _Model(project, seconds)
+    if name not in NAMES:
+        return _Command(name, seconds)
+    remedy = "Name another writer, or give a command that reads the prompt on standard input."
+    if (one_shot := load_one_shot(name)) is None:
+        raise AfterwordError("usage", f"{name} cannot be run without its tools.", remedy)
+    if (program := shutil.which(name)) is None:
+        raise AfterwordError("writer_missing", f"`{name}` is not on PATH.", remedy)
+    return _Agent(name, program, one_shot, seconds)
+
+
+class _Command:
+    def __init__(self, line: str, seconds: float) -> None:
+        self._line, self._seconds = line, seconds
+        self.recipient = f"the command `{printable(redact(line), 120)}`"
+
+    def answer(self, prompt: str) -> str:
+        return _run(self._line, prompt, self._seconds)
+
+
+class _Agent:
+    """The unmodified program, on the person's own login, in an empty folder."""
+
+    def __init__(self, name: str, program: str, one_shot: OneShot, seconds: float) -> None:
+        self._name, self._program, self._one_shot, self._seconds = name, program, one_shot, seconds
+        self.recipient = f"`{name}`, on your own login"
+
+    def answer(self, prompt: str) -> str:
+        session, one_shot = str(uuid.uuid4()), self._one_shot
+        with tempfile.TemporaryDirectory(prefix="afterword-", ignore_cleanup_errors=True) as top:
+            folder = Path(top, session)
+            for name, text in {"schema.json": json.dumps(STRICT_SCHEMA), **one_shot.files}.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_text(text, encoding="utf-8")
+            words = [self._program, *(w.replace("{session}", session) for w in one_shot.arguments)]
+            try:
+                return _run(words, prompt, self._seconds, str(folder), one_shot.env)
+            finally:
+                for left in one_shot.leaves:
+                    path = Path(load_host(self._name).home(), left.replace("{session}", session))
+                    shutil.rmtree(path, ignore_errors=True)
+
+
+class _Model:
+    """The backup is not asked: the person was told of one recipient."""
+
+    def __init__(self, project: Project, seconds: float) -> None:
+        self._model = open_models(project.settings, timeout=seconds)[0]
+        address = project.settings[ENDPOINT] or os.environ.get("OPENAI_BASE_URL", "")
+        self.recipient = (
+            f"the model {printable(self._model.name, 80)} at {without_credentials(address)}"
+        )
+
+    def answer(self, prompt: str) -> str:
+        request = Request("Answer with JSON alone.", prompt, None, 0.0, STRICT_SCHEMA)
+        try:
+            reply = self._model.complete(request)
+        except TransportError as error:
+            raise _failed(f"did not answer: {error}") from None
+        if reply.finish_reason == "length":
+            raise _failed("ran out of room for its answer", "Try a smaller --budget.")
+        return reply.text
+
+
+def _run(
+    command: str | Sequence[str],
+    prompt: str,
+    seconds: float,
+    folder: str | None = None,
+    env: Mapping[str, str] | None = None,
+) -> str:
+    """Files stand in for pipes, so that neither a full pipe nor a lingering child can block us."""
+    with contextlib.ExitStack() as stack:
+        stdin, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
+        stdin.write(prompt.encode(errors="replace"))
+        stdin.seek(0)
+        child = subprocess.Popen(
+            command,
+            shell=isinstance(command, str),
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            cwd=folder,
+            env={**os.environ, **(env or {}), "AFTERWORD_DISABLE": "1"},
+            start_new_session=True,
+        )
+        stack.callback(end_child, child)
+        deadline = Deadline(seconds)
+        while child.poll() is None and not deadline.passed():
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(_POLL_SECONDS)
+            if max(os.fstat(file.fileno()).st_size for file in (stdout, stderr)) > MAX_BYTES:
+                raise _failed(f"printed over {MAX_BYTES:,} bytes, and was stopped")
+        if child.returncode is None:
+            cause = f"The writer did not answer within {seconds:g} seconds, and was stopped."
+            raise AfterwordError("writer_timeout", cause, "--writer-timeout gives it longer.")
+        stdout.seek(0)
+        stderr.seek(0)
+        output, complaint = (decode(file.read(MAX_BYTES)) for file in (stdout, stderr))
+    if child.returncode:
+        last = " ".join((complaint.strip() or output.strip()).splitlines()[-3:])
+        said = f": {printable(redact(last[-2_000:]), 300).rstrip('.')}" if last else ""
+        raise _failed(f"ended with status {child.returncode}{said}")
+    return output
+
+
+def _failed(what: str, remedy: str = "") -> AfterwordError:
+    return AfterwordError("writer_failed", f"The writer {what}.", remedy)
