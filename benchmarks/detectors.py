@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from detectors_baseline import baseline
-from harness import data_parser, json_lines, need_data, row, share
+from harness import ROOT, data_parser, json_lines, need_data, row, share
 
 from afterword.checks.attempt import Attempt
 from afterword.checks.catalog import DETECTORS, faults, inspect
@@ -44,6 +44,13 @@ def accuracy(good, bad):
 
     compare("Good answers flagged", good, read(good), "at most 3%", few)
     compare("Placeholders flagged", stubs, read(stubs), "at least 15", lambda hits: hits >= 15)
+    names = json_lines(ROOT / "benchmarks/data/fill_in_replies.jsonl")
+    others = sum(theirs(answer) in ("placeholder", "vague_answer") for answer in names)
+    row(
+        "Names left to the reader, flagged",
+        share(sum(read(names)), len(names)),
+        share(others, len(names)),
+    )
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         flags = pool.map(executed, good)
         compare("Good answers flagged, `--execute`", good, flags, "at most 3%", few)
@@ -54,7 +61,7 @@ def accuracy(good, bad):
 def false_alarms(good):
     ours = Counter(finding.rule for answer in good for finding in inspect(attempt(answer)))
     others = Counter(map(theirs, good))
-    needs_more = {"agent_error", "cut_off", "check_failed", "repeated_call", "loop"}
+    needs_more = {"agent_error", "cut_off", "check_failed", "repeated_call", "loop", "action_claim"}
     needs_more |= {"low_score", "weak_score", "reviewer_critique"}
     for rule in DETECTORS:
         if rule.id not in needs_more:
