@@ -58,9 +58,10 @@ def model_call(model: Any, usage: Any, finish_reason: Any) -> ModelCall:
     """Frameworks report 0 tokens for an endpoint that gave no count."""
     given = field(usage, "input_tokens") or field(usage, "prompt_tokens")
     made = field(usage, "output_tokens") or field(usage, "completion_tokens")
-    counts = [count if isinstance(count, int) else 0 for count in (given, made)]
-    tokens = (counts[0], counts[1]) if any(counts) else (None, None)
-    return ModelCall(str(model or ""), *tokens, str(finish_reason or ""))
+    given, made = (count if isinstance(count, int) else 0 for count in (given, made))
+    if not (given or made):
+        given = made = None
+    return ModelCall(str(model or ""), given, made, str(finish_reason or ""))
 
 
 def call_step(name: str, id: str, arguments: Any, output: Any, failed: bool | None) -> Step:
