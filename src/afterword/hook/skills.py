@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from afterword.shell.call_effects import Effects
 
 # Our own skills are not what the run was about.
-OWN_SKILLS = ("emit-signal", "afterword-lessons")
+OWN_SKILLS = ("emit-signal", "afterword-lessons", "afterword-review", "afterword-restore")
 _MAX_MENTIONS = 20
 
 
@@ -38,7 +38,8 @@ def skills_used(host: Host, moment: Moment, effects: Effects, places: Places) ->
         for word in named[:_MAX_MENTIONS]:
             if path := _find(name := word[1:].rstrip(".,:;"), host, places, moment.cwd):
                 paths[name] = path
-    return {name: _version(path) for name, path in paths.items() if name not in OWN_SKILLS}
+    theirs = [name for name in paths if name.removeprefix("afterword:") not in OWN_SKILLS]
+    return {name: _version(paths[name]) for name in theirs}
 
 
 def _find(name: str, host: Host, places: Places, cwd: str) -> str:
