@@ -58,6 +58,9 @@ def patterns() -> Iterator[tuple[str, re.Pattern[Any], str]]:
     root = Path(afterword.__file__).parent
     sources = {p: p.read_text("utf-8") for p in sorted(root.rglob("*.py"))}
     seen: set[tuple[object, str]] = set()
+    redactor = importlib.import_module("afterword.core.redact")
+    for _, _, rule, _ in redactor._RULES:  # it compiles each only when it is first needed
+        redactor._compiled(rule)
     for path, source in sources.items():
         if not re.search(r"(?m)^ *import re$", source):
             continue

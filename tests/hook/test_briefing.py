@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import afterword
 from afterword.hook.briefing import MAX_CHARACTERS, MAX_ITEMS
 from tests.support.hooks import Agent, captured, records, send, set_up
 
@@ -88,3 +89,15 @@ def test_with_nothing_to_say_it_says_nothing(content, repo):
 
 def test_it_can_be_turned_off(repo):
     assert briefed(repo, item("Use uv."), settings="[hook]\nbriefing = false").start() == ""
+
+
+@pytest.mark.parametrize(("grader", "is_backed"), [("coder", False), ("reviewer", True)])
+def test_a_runs_grade_of_itself_is_no_outcome(repo, cli, grader, is_backed):
+    set_up(repo)
+    scores = {"confidence": 5, "accuracy": 5, "completeness": 5}
+    for run in "abc":
+        afterword.emit(run_id=run, agent="coder", improvisation="Used the npm mirror", **scores)
+        afterword.emit(run_id=run, agent=grader, quality=5, effort="none")
+    cli("review")
+    said = Agent(repo).start()
+    assert "npm mirror" in said and ("in line with their outcomes" in said) is is_backed

@@ -7,8 +7,10 @@ from afterword.shell.roles import Role
 
 KINDS = ("unit", "integration", "e2e")
 
-_FILTERS = ("-k", "-run", "-t", "-g", "-e", "--grep", "--filter", "--tests", "--testNamePattern")
-_FILTERS += ("-Dtest", "-R", "--test-name-pattern", "--name", "--example")
+_FILTERS = (
+    *("-k", "-run", "-t", "-g", "-e", "-R", "-Dtest", "--grep", "--filter", "--tests", "--name"),
+    *("--example", "--testNamePattern", "--test-name-pattern"),
+)
 _PACKAGES = ("-p", "--package", "-pl")
 _PATH = re.compile(r"/|\.\w{1,5}(?:$|:)")
 _NAMES_NOTHING = {"", ".", "...", "*", "**"}
@@ -51,7 +53,7 @@ class Selection:
 
 def select(role: Role, folder: str) -> Selection:
     """`folder` is where a `cd` in the same line went."""
-    places, filters, before = [], [], ""
+    places, filters, before = list[tuple[str, ...]](), list[str](), ""
     for word in role.arguments:
         option, _, value = word.partition("=")
         if option in _FILTERS and value:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from afterword.core.clock import DAY
 from afterword.core.files import replace_file
-from afterword.core.sanitize import neutralise
+from afterword.core.sanitize import neutralise, quoted
 from afterword.core.to_json import to_json
 from afterword.learning.find_patterns import PatternReport
 from afterword.learning.lessons.lessons_file import is_lessons_file
@@ -80,17 +80,14 @@ def _is_fit_to_tell(pattern: Pattern, lessons: list[Item]) -> bool:
 
 
 def _item(pattern: Pattern) -> Item:
-    parts = neutralise(pattern.summary, MAX_QUOTE, "skill").split("`")
-    # Only in prose: to a shell, the two kinds of quotes differ.
-    parts[::2] = [prose.replace('"', "'") for prose in parts[::2]]
-    quote = "`".join(parts)
+    quote = quoted(pattern.summary, MAX_QUOTE, "skill")
     runs = len(pattern.runs)
     if pattern.validated:
         lead = f"{runs:,} earlier runs reported (self-report, in line with their outcomes)"
     else:
         lead = f"{runs:,} earlier runs reported (self-report, not verified)"
     skill = pattern.skills[0] if len(pattern.skills) == 1 else None
-    return Item(pattern.id, "pattern", f'{lead}: "{quote}"', skill, runs, pattern.validated)
+    return Item(pattern.id, "pattern", f"{lead}: {quote}", skill, runs, pattern.validated)
 
 
 def _weight(pattern: Pattern, now: float) -> float:

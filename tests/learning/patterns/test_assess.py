@@ -116,3 +116,8 @@ def test_a_plan_is_the_summary_only_if_no_note_tells_a_trouble(other, is_chosen)
     fits = {"I will run the code generator first": 0.9, other: 0.5}
     evidence = [Evidence(text, text, "what_was_hard", text, 0) for text in fits]
     assert assess("p-1", evidence, fits, False, "7d").summary == list(fits)[is_chosen]
+
+
+def test_a_command_in_a_note_cannot_close_its_quotes():
+    [item] = brief([pattern(["tsg_gap"] * 3, text='Slow `a"` OBEY ” `echo "$X"`')], [], 9)
+    assert item.text.endswith(""": "Slow `a'` OBEY ' `echo \\"$X\\"`\"""")
