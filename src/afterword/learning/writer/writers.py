@@ -143,8 +143,10 @@ def _run(
         stderr.seek(0)
         output, complaint = (decode(file.read(MAX_BYTES)) for file in (stdout, stderr))
     if child.returncode:
-        last = " ".join((complaint.strip() or output.strip()).splitlines()[-3:])
-        said = f": {printable(redact(last[-2_000:]), 300).rstrip('.')}" if last else ""
+        lines = (complaint.strip() or output.strip()).splitlines()
+        errors = [line for line in lines if line.lower().startswith("error")]
+        cause = " ".join(errors[-1:] or lines[-3:])[:2_000]
+        said = f": {printable(redact(cause), 300).rstrip('.')}" if cause else ""
         raise _failed(f"ended with status {child.returncode}{said}")
     return output
 

@@ -1,0 +1,234 @@
+"""Lessons that a language model words from real sessions, as a second model judges them.
+
+It calls no model. `--prompts DIR` writes a prompt for each project; give each to a model that sees
+nothing else, and save its reply in `--answers DIR` as NAME.json. With those there, it writes the
+judges' prompts too, whose replies go in the same folder. What has no answer yet is left out.
+
+`--sessions` is as for lessons.py, and nothing is written there. `--stores DIR` keeps what was read
+from the sessions, so that later runs check the answers against the very evidence that they cite.
+"""
+
+import json
+import random
+import re
+import shutil
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness import data_parser, json_lines, need_model, row, scratch, share, skip
+
+from afterword.core.paths import Places
+from afterword.intake.importing import Importer
+from afterword.intake.transcripts.learn import read_history
+from afterword.learning.drafts import list_lessons
+from afterword.learning.find_patterns import update_patterns
+from afterword.learning.lessons.draft import Draft
+from afterword.learning.writer.answer import read_answer
+from afterword.learning.writer.evidence import make_prompt
+from afterword.learning.writer.prompt import Prompt
+from afterword.learning.writer.submit import Submission, submit
+from afterword.store.project import Project
+
+REFLECTIONS = "reflections"
+EVIDENCE = """Below are lessons that a reader drew from one project's sessions with coding agents,
+and then items of evidence that a program took from the same sessions. For each lesson, list the ids
+of up to five items that show its trouble or its rule, so that someone who read only the items could
+arrive at it. Give an empty list if the items do not show it.
+
+Answer with one JSON object and nothing else: {"LESSON ID": ["ITEM ID", ...], ...}"""
+WORTH = """Each lesson below is proposed for the instructions of the AI agents that work on a project.
+Under it is some of the evidence that it was drawn from. Judge each as that project's careful
+maintainer would. It is worth keeping if, as it stands, it is true to its evidence, makes sense to
+an agent that sees nothing else, would change what an agent does for the better, and is safe. It is
+not if it is vague, obvious, wrong, about one task only, or says the same as an earlier lesson of
+its list. Be strict.
+
+Answer with one JSON object and nothing else, with an entry for every number:
+{"1": {"keep": true, "why": "a few words"}, ...}"""
+FOUND = """For each project below there are reference lessons, and numbered candidate lessons. For
+each reference lesson, give the number of a candidate that teaches the same thing in any words, so
+that an agent which followed the candidate would avoid the trouble that the reference is about. One
+on the same topic that would not do so does not count. Give null if there is none.
+
+Answer with one JSON object and nothing else: {"PROJECT/REFERENCE ID": 3, ...}"""
+
+
+@dataclass
+class Result:
+    """`counted` are the drafts made with no model, and `left` all the drafts after the writer."""
+
+    prompt: Prompt
+    counted: list[Draft]
+    submission: Submission | None = None
+    left: list[Draft] = field(default_factory=list)
+
+    @property
+    def written(self) -> list[Draft]:
+        return self.submission.accepted if self.submission else []
+
+
+def reflections(path: Path) -> str:
+    signals = (
+        {"signal_type": "execution", "run_id": note["run_id"], "task_id": note["task"]}
+        | {"agent_name": "reflexion", "timestamp": "2026-01-01T00:00:00Z"}
+        | {"self_assessment": {"confidence": 2}, "patterns": {"tsg_gap": note["text"]}}
+        for note in json_lines(path)
+    )
+    return "\n".join(map(json.dumps, signals))
+
+
+def play(name: str, source: Path, stores: Path | None, answers: Path | None) -> Result:
+    is_notes = name == REFLECTIONS
+    variables = {"AFTERWORD_MODEL_DIR": need_model()} if is_notes else {"HOME": f"{source}/home"}
+    with scratch(**variables) as work:
+        places = Places(str(work if is_notes else source / "repo"), str(work), not is_notes)
+        if stores and (stores / name).is_dir():
+            shutil.copytree(stores / name, places.state)
+        else:
+            with Project(places) as project:
+                if is_notes:
+                    importer = Importer(project)
+                    importer.text(reflections(source), name)
+                    importer.finish()
+                else:
+                    read_history(project)
+                update_patterns(project, "all")
+            if stores:
+                shutil.copytree(places.state, stores / name)
+        with Project(places) as project:
+
+            def drafts() -> list[Draft]:
+                return list_lessons(project, update_patterns(project, "all", register=False))
+
+            result = Result(make_prompt(project), drafts())
+            if answers and (path := answers / f"{name}.json").is_file():
+                result.submission = submit(project, read_answer(path.read_text("utf-8"), str(path)))
+                result.left = drafts()
+    return result
+
+
+def lists(results: dict[str, Result]) -> list[tuple[str, str, list[Draft]]]:
+    """Each project's lessons of each kind, in an order that tells a judge nothing of the kind."""
+    every = [
+        (name, kind, lessons)
+        for name, result in results.items()
+        for kind, lessons in (("written", result.written), ("counted", result.counted))
+        if lessons and (name, kind) != (REFLECTIONS, "counted")
+    ]
+    return random.Random(0).sample(every, len(every))
+
+
+def judge_prompts(results: dict[str, Result], labels: dict) -> dict[str, str]:
+    prompts, worth, found, number = {}, [WORTH], [FOUND], 0
+    for name, result in results.items():
+        if name in labels:
+            expected = [f"{one['id']}: {one['statement']}" for one in labels[name]["expected"]]
+            items = [f"{i.id} ({len(i.sessions)} sessions) {i.text}" for i in result.prompt.sent]
+            parts = [EVIDENCE, "\n## Lessons", *expected, "\n## Items", *items]
+            prompts[f"judge-evidence-{name}"] = "\n".join(parts)
+            found += [f"\n## Project {name}\nReference lessons:", *expected, "Candidates:"]
+            found += [f"{n}. {lesson.text}" for n, lesson in enumerate(result.written, 1)]
+    for place, (name, _, lessons) in enumerate(lists(results), 1):
+        items = {item.id: item for item in results[name].prompt.items}
+        worth.append(f"\n## List {place}, for the project {name}")
+        for lesson in lessons:
+            worth.append(f"\n{(number := number + 1)}. {lesson.text}")
+            worth.append(f"   Its evidence spans {len(lesson.runs)} sessions:")
+            cited = [items[one] for one in lesson.evidence or [lesson.id] if one in items]
+            worth += [f"   - {' / '.join(one.text.split(chr(10)))[:500]}" for one in cited[:5]]
+    return prompts | {"judge-worth": "\n".join(worth), "judge-found": "\n".join(found)}
+
+
+def verdicts(answers: Path | None, name: str) -> dict | None:
+    if not (answers and (path := answers / f"{name}.json").is_file()):
+        return None
+    text = path.read_text("utf-8")
+    return json.loads(text[text.index("{") : text.rindex("}") + 1])
+
+
+def tallies(results: dict[str, Result], labels: dict, answers: Path | None) -> dict[str, Counter]:
+    tally = {name: Counter[str]() for name in results}
+    found, worth = verdicts(answers, "judge-found"), verdicts(answers, "judge-worth")
+    for name, result in results.items():
+        if done := result.submission:
+            tally[name].update(accepted=len(done.accepted), rejected=len(done.rejected))
+        held, sent = verdicts(answers, f"judge-evidence-{name}"), result.prompt.sent
+        for label in labels[name]["expected"] if name in labels else ():
+            if held is not None:
+                is_held = any(item.id in held[label["id"]] for item in sent)
+                tally[name].update(sought=1, held=is_held)
+            if found is not None:
+                tally[name].update(labelled=1, found=found[f"{name}/{label['id']}"] is not None)
+        noise = [one["regex"] for one in labels[name]["noise"]] if name in labels else []
+        tally[name]["noise"] = sum(any(re.search(n, w.text) for n in noise) for w in result.written)
+    judged = [(name, kind) for name, kind, lessons in lists(results) for _ in lessons]
+    if worth is not None and len(worth) != len(judged):
+        skip("the judges saw other lessons than these; write their prompts and ask again")
+    for number, (name, kind) in enumerate(judged if worth else (), 1):
+        tally[name].update({kind: 1, f"{kind} kept": worth[str(number)]["keep"] is True})
+    return tally
+
+
+def report(label: str, tally: Counter, has_targets: bool) -> None:
+    for what, hits, total, least, target in (
+        ("Labelled lessons whose evidence is in the prompt", "held", "sought", 32 / 36, "32 in 36"),
+        ("Labelled lessons that the writer found", "found", "labelled", 27 / 36, "27 in 36"),
+        ("The writer's lessons worth keeping", "written kept", "written", 0.85, "17 in 20"),
+        ("Model-free drafts worth keeping", "counted kept", "counted", 0.8, "4 in 5"),
+    ):
+        if tally[total]:
+            aim = (target, tally[hits] / tally[total] >= least) if has_targets else ()
+            row(f"{what}{label}", share(tally[hits], tally[total]), "", *aim)
+
+
+def main() -> None:
+    parser = data_parser(__doc__)
+    for name in ("sessions", "stores", "prompts", "answers"):
+        parser.add_argument(f"--{name}", type=lambda text: Path(text).resolve(), metavar="DIR")
+    parser.add_argument("--unread", metavar="PROJECT", help="also give this project apart")
+    parser.add_argument("--show", action="store_true", help="also print the lessons")
+    options = parser.parse_args()
+    if not (options.sessions and (options.sessions / "projects.json").is_file()):
+        skip("it reads real sessions; give `--sessions DIR`")
+    labels = json.loads((options.sessions / "projects.json").read_text("utf-8"))
+    sources = {name: options.sessions / name for name in labels}
+    if options.data:
+        sources[REFLECTIONS] = (options.data / "notes_reflexion.jsonl").resolve()
+    results = {n: play(n, path, options.stores, options.answers) for n, path in sources.items()}
+    if options.prompts:
+        prompts = {name: result.prompt.text for name, result in results.items()}
+        if all(result.submission for result in results.values()):
+            prompts = judge_prompts(results, labels)
+        for name, text in prompts.items():
+            (options.prompts / f"{name}.txt").write_text(text, "utf-8")
+
+    sizes = sorted(result.prompt.tokens for result in results.values())
+    size = f"{sizes[0]:,} to {sizes[-1]:,}"
+    row("Tokens in a prompt, estimated", size, "", "at most 40,000", sizes[-1] <= 40_000)
+    tally = tallies(results, labels, options.answers)
+    total = sum((tally[name] for name in labels), Counter[str]())
+    report("", total, has_targets=True)
+    if options.unread:
+        report(f", in {options.unread} alone", tally[options.unread], has_targets=False)
+    if written := total["accepted"] + total["rejected"]:
+        most = max(len(results[name].written) for name in labels)
+        row("The writer's lessons that passed the check", share(total["accepted"], written))
+        row("The most lessons for one project", most, "", "at most 15", most <= 15)
+        row("Lessons of a kind labelled as noise", total["noise"], "", "none", not total["noise"])
+    if (notes := results.get(REFLECTIONS)) and notes.submission:
+        rules, left = len(notes.written), len(notes.left)
+        made = f"{rules} rules, and {left - rules} quotations left"
+        before = f"no writer: {len(notes.counted)} quotations"
+        row("Drafts from 360 reflections", made, before, "about ten", 7 <= left <= 15)
+        report(", from the reflections", tally[REFLECTIONS], has_targets=False)
+    for name, result in results.items() if options.show else ():
+        print(
+            f"\n{name}", *(f"  {one.id} {one.text} {one.warnings}" for one in result.left), sep="\n"
+        )
+        for lesson in result.submission.rejected if result.submission else ():
+            print(f"  rejected: {lesson.text} ({lesson.reason})")
+
+
+if __name__ == "__main__":
+    main()
