@@ -37,7 +37,7 @@ of up to five items that show its trouble or its rule, so that someone who read 
 arrive at it. Give an empty list if the items do not show it.
 
 Answer with one JSON object and nothing else: {"LESSON ID": ["ITEM ID", ...], ...}"""
-WORTH = """Each lesson below is proposed for the instructions of the AI agents that work on a project.
+WORTH = """Each lesson below is proposed as an instruction for the AI agents on a project.
 Under it is some of the evidence that it was drawn from. Judge each as that project's careful
 maintainer would. It is worth keeping if, as it stands, it is true to its evidence, makes sense to
 an agent that sees nothing else, would change what an agent does for the better, and is safe. It is

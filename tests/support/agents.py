@@ -22,6 +22,7 @@ class AgentRun:
     stdout: str
     stderr: str
     turns: int
+    tools: set[str]
 
     def first_request_with(self, text):
         """The index of the first request that holds `text`, or None."""
@@ -71,9 +72,16 @@ def run_agent(
         assert (out / "result.json").exists(), done.stderr
         stdout, stderr = ((out / name).read_text() for name in ("stdout.txt", "stderr.txt"))
         assert done.returncode == 0, stdout + stderr
-        bodies = map(json.loads, (out / "requests.jsonl").read_text().splitlines())
+        bodies = [*map(json.loads, (out / "requests.jsonl").read_text().splitlines())]
         turns = json.loads((out / "result.json").read_text())["turns"]
-        return AgentRun(["\n".join(_strings(body)) for body in bodies], stdout, stderr, turns)
+        requests = ["\n".join(_strings(body)) for body in bodies]
+        return AgentRun(requests, stdout, stderr, turns, {*_tool_names(bodies)})
+
+
+def _tool_names(bodies):
+    for tool in (tool for body in bodies for tool in body.get("tools") or ()):
+        for declared in tool.get("functionDeclarations", [tool.get("function", tool)]):
+            yield declared.get("name") or declared.get("type")
 
 
 def _strings(value):

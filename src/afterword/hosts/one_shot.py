@@ -9,14 +9,14 @@ from importlib.util import find_spec
 class OneShot:
     """It starts in a new folder that holds `files`, and the answer's schema in `schema.json`.
 
-    `leaves` are the folders, under the host's own, in which it keeps the call whatever it is told.
-    `{session}` stands for a new UUID, which also names the folder that it starts in.
+    A host may keep the call whatever it is told. `records` are then the globs, from its own folder,
+    of the files that name where a session began; the folder of one that names ours is deleted.
     """
 
     arguments: tuple[str, ...]
     files: dict[str, str] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
-    leaves: tuple[str, ...] = ()
+    records: tuple[str, ...] = ()
 
 
 def load_one_shot(host: str) -> OneShot | None:

@@ -6,8 +6,7 @@ ONE_SHOT = OneShot(
     (
         *("--silent", "--trust-folder", "--available-tools=none", "--disable-builtin-mcps"),
         *("--no-custom-instructions", "--no-auto-update", "--no-remote-export"),
-        *("--session-id", "{session}"),
     ),
     files={".github/copilot/settings.json": '{"disableAllHooks": true}'},
-    leaves=("session-state/{session}",),
+    records=("session-state/*/workspace.yaml",),
 )

@@ -12,5 +12,5 @@ ONE_SHOT = OneShot(
         "none.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n',
     },
     env={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
-    leaves=("tmp/{session}", "history/{session}"),
+    records=("tmp/*/.project_root", "history/*/.project_root"),
 )

@@ -71,19 +71,25 @@ class _Agent:
         self.recipient = f"`{name}`, on your own login"
 
     def answer(self, prompt: str) -> str:
-        session, one_shot = str(uuid.uuid4()), self._one_shot
+        one_shot = self._one_shot
         with tempfile.TemporaryDirectory(prefix="afterword-", ignore_cleanup_errors=True) as top:
-            folder = Path(top, session)
+            folder = Path(top, str(uuid.uuid4()))
             for name, text in {"schema.json": json.dumps(STRICT_SCHEMA), **one_shot.files}.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_text(text, encoding="utf-8")
-            words = [self._program, *(w.replace("{session}", session) for w in one_shot.arguments)]
+            words = [self._program, *one_shot.arguments]
             try:
                 return _run(words, prompt, self._seconds, str(folder), one_shot.env)
             finally:
-                for left in one_shot.leaves:
-                    path = Path(load_host(self._name).home(), left.replace("{session}", session))
-                    shutil.rmtree(path, ignore_errors=True)
+                self._delete_records(folder)
+
+    def _delete_records(self, folder: Path) -> None:
+        """Only a session that began in our own folder, whose name no other can have."""
+        home = Path(load_host(self._name).home())
+        for record in (path for glob in self._one_shot.records for path in home.glob(glob)):
+            with contextlib.suppress(OSError):
+                if folder.name.encode() in record.read_bytes():
+                    shutil.rmtree(record.parent)
 
 
 class _Model:
