@@ -12,6 +12,7 @@ from afterword.hosts import NAMES, load_host
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Iterator, Sequence
     from typing import Any, BinaryIO, ClassVar
 
@@ -56,6 +57,8 @@ class Reader:
     host: ClassVar[str]
     # One of these is in the bytes of any record of a refusal.
     refusal_marks: ClassVar[tuple[bytes, ...]]
+    # A record that has this near its start holds no step, and is not worth parsing.
+    idle_records: ClassVar[re.Pattern[bytes] | None] = None
 
     def __init__(self, path: str, offset: int = 0, line: int = 0) -> None:
         self.path = path
@@ -138,9 +141,13 @@ class Reader:
     def _records(self, file: BinaryIO, end: int | None = None) -> Iterator[Json]:
         import json
 
-        parse = json.JSONDecoder(strict=False).raw_decode
+        parse, idle = json.JSONDecoder(strict=False).raw_decode, self.idle_records
         while (end is None or self.offset < end) and (data := file.readline(MAX_LINE)):
             size, record = len(data), None
+            if idle and self.line and data.endswith(b"}\n") and idle.match(data):
+                self.offset, self.line = self.offset + size, self.line + 1
+                self.records += 1
+                continue
             if size == MAX_LINE:
                 while data and not data.endswith(b"\n"):
                     size += len(data := file.readline(2**20))

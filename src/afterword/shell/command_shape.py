@@ -6,9 +6,11 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import takewhile
 
-from afterword.shell.classify import EDITS, LOOKS, classify_line
+from afterword.shell.classify import EDITS, LOOKS, classify_program
+from afterword.shell.parse import Command, unwrap
 
 MAX_LINE = 4_000
 MAX_WORD = 80
@@ -26,6 +28,8 @@ _ASSIGNMENT = re.compile(r"(?:\$env:)?[A-Za-z_]\w*+=")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]{0,23}")
 _ABSOLUTE = re.compile(r"""["']?(?:[/~]|[A-Za-z]:[\\/])""")
 _PREPARING = frozenset({"cd", "pushd", "export", "source", ".", "unset", "Set-Location"})
+# PowerShell's verbs for commands that change nothing.
+_LOOKING_CMDLETS = ("get-", "select-", "test-", "where-", "sort-", "format-", "measure-", "write-")
 _KEYWORDS = frozenset({"do", "then", "else", "if", "time", "!", "{", "&"})
 _NO_COMMAND = frozenset({"for", "done", "fi", "}", "while", "case", "esac", "set"})
 
@@ -33,49 +37,33 @@ _NO_COMMAND = frozenset({"for", "done", "fi", "}", "while", "case", "esac", "set
 class Part:
     """One command of a line. `setup` is what prepares it there: a `cd`, or variables."""
 
-    __slots__ = ("_kind", "setup", "words")
-
     def __init__(self, words: tuple[str, ...], setup: tuple[str, ...] = ()) -> None:
         self.words = words
         self.setup = setup
-        self._kind: int | None = None
+        self.program = words[0].strip("'\"").replace("\\", "/").rpartition("/")[2]
+        command = Command("")
+        command.words = [word.strip("'\"") for word in words]
+        unwrap(command)
+        is_redirected = any(word.lstrip("12&").startswith(">") for word in words)
+        self.kind = EDITS if is_redirected else classify_program(command)
+        self.looks = self.kind == LOOKS or self.program.lower().startswith(_LOOKING_CMDLETS)
+        self.edits = self.kind == EDITS
 
     @property
     def line(self) -> str:
         return " ".join((*self.setup, *self.words))
 
-    @property
-    def program(self) -> str:
-        return re.split(r"[/\\]", self.words[0].strip("'\""))[-1]
-
-    @property
+    @cached_property
     def job(self) -> tuple[str, ...]:
         """The program and what look like its subcommands, such as `git stash pop`."""
-        job = [self.program]
+        if self.looks and self.program != "git":
+            return (self.program,)
         has_switch = re.fullmatch(r"-\w", "".join(self.words[1:2]))
-        words = self.words[2:] if has_switch else self.words[1:]
-        for word in words[:2] if not self.looks or self.program == "git" else ():
-            if not _SUBCOMMAND.fullmatch(word):
-                break
-            job.append(word)
-        return tuple(job)
-
-    @property
-    def looks(self) -> bool:
-        return self.kind == LOOKS
-
-    @property
-    def edits(self) -> bool:
-        return self.kind == EDITS
-
-    @property
-    def kind(self) -> int:
-        if self._kind is None:
-            self._kind = _classified(" ".join(self.words))
-        return self._kind
+        words = self.words[2:4] if has_switch else self.words[1:3]
+        return (self.program, *takewhile(_SUBCOMMAND.fullmatch, words))
 
 
-_classified = lru_cache(maxsize=2048)(classify_line)
+_part = lru_cache(maxsize=4096)(Part)
 
 
 @lru_cache(maxsize=2048)
@@ -100,7 +88,7 @@ def read_parts(command: str) -> tuple[Part, ...]:
         elif words and words[0] not in _NO_COMMAND and not words[0].startswith("#"):
             first = next((n for n, word in enumerate(words) if not _ASSIGNMENT.match(word)), None)
             if first is not None:
-                part = Part(tuple(words[first:][:MAX_WORDS]), (*setup, *words[:first])[:MAX_WORDS])
+                part = _part(tuple(words[first:][:MAX_WORDS]), (*setup, *words[:first])[:MAX_WORDS])
                 parts += [] if is_filter and part.looks else [part]
         words, is_filter = [], token == "|"
     return tuple(parts[:MAX_PARTS])

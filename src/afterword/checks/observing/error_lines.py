@@ -44,8 +44,8 @@ _FILE_MISSING = re.compile(
     r"""(?i).{0,80}no such file or directory(?:: |, \w{1,9} )['"]?([^\s'"]{1,200}+)['"]?$"""
 )
 _OUTSIDE = re.compile(r"[/~$]|\.\.|\./?$|[A-Za-z]:")
-_LOCATION = r"[^\s:(]{1,200}+(?::\d++(?::\d++)?|\(\d++,\d++\))"
-_HAS_PLACE = re.compile(r":\d|\d,\d++\)|error\[")
+_LOCATION = r"(?:[A-Z]:)?[^\s:(]{1,200}+(?::\d++(?::\d++)?|\(\d++,\d++\))"
+_HAS_PLACE = re.compile(r":\d|\d,\d++\)|error\[|^[A-Z]++\d{3}")
 _RULE_NAME = r"[@A-Za-z](?:[\w@/:-]{2,60}+|[\w.-]{2,60}+)"
 # A diagnostic's text differs from case to case. The name of its rule is what recurs.
 _RULES = [
@@ -56,6 +56,7 @@ _RULES = [
         rf"{_LOCATION}: .*\s(\({_RULE_NAME}\)|\[{_RULE_NAME}\])$",
         rf"\d++:\d++\s++error\s.*\s\s({_RULE_NAME})$",
         r"(error\[\w{2,30}\])",
+        r"([A-Z]{1,4}\d{3,4}) (?:\[\*\] )?[A-Z`]",
     )
 ]
 # These say that something failed, whatever the exit status.
@@ -94,7 +95,7 @@ _OF_THE_HOST = re.compile(
 _NO_FILE = re.compile(r"(?i)does not exist|not found|no such file|ENOENT")
 
 _VARYING = re.compile(
-    r"""\b[a-z]{2,8}://[^\s'"`)]++|[^\s'"`(\[=,]*?(?:[/\\*?][^\s'"`)\],]|\w\.\w{1,5}+:\d)[^\s'"`),]*+"""
+    r"""\b[a-z]{2,8}://[^\s'"`)]++|[^\s'"`(\[=,]*?(?:[/\\][^\s'"`)\],]|[*?][\w./]|\w\*|\w\.\w{1,5}+:\d)[^\s'"`),]*+"""
     r"|\b(?=[a-f-]*+\d)[0-9a-f][0-9a-f-]{6,}+\b|(?<![A-Za-z\d_])\d[\d.:,TZ-]*+(?<![.:,])(?:m?s\b)?"
     r"|(?<![A-Za-z\d_])\d++"
 )
@@ -115,9 +116,7 @@ _GENERIC = frozenset(
     was went were what while with wrong zero
     """.split()  # noqa: SIM905
 )
-_NAMES = re.compile(
-    r"""^\[[^\]]{1,40}\] |"[^"]*+"(?!.*not found)|`[^`]*+`(?!.*not found)|\[ERR_\w++\]"""
-)
+_NAMES = re.compile(r"""\[[^\]]{1,80}\]|"[^"]*+"(?!.*not found)|`[^`]*+`(?!.*not found)""")
 
 
 class ErrorLine:

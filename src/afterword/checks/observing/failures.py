@@ -20,6 +20,7 @@ from afterword.checks.observing.observation import (
     clean,
 )
 from afterword.checks.testlog import suite_run
+from afterword.core.moment import ToolCall
 from afterword.shell.command_shape import Part, from_root, masks_status, read_parts
 from afterword.shell.error_marks import (
     has_failed,
@@ -32,13 +33,13 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from afterword.core.moment import ToolCall
-
 PATIENCE = 25  # calls, after which a failure is given up
 PATIENCE_WITH_A_LOOK = 4
 MAX_WAITING = 6
 MAX_BETWEEN = 3
 _MAX_REMEMBERED = 300
+_SUMMARY = 1_000  # characters
+_VERDICT = re.compile(r"pass|fail|PASS|FAIL|ok\b|OK\b")
 _NAME = re.compile(r"[\w:./@-]{2,}")
 
 
@@ -65,7 +66,12 @@ class Failures:
         if call.action == "shell" and call.failed is None and not call.output:
             return []  # it has only begun
         passing = self._passing(call, parts) if has_marks else []
-        if has_marks and self._is_retry(parts) and _ran_tests(call, parts) is False:
+        if (
+            has_marks
+            and not _exited_well(call)
+            and self._is_retry(parts)
+            and _ran_tests(call, parts) is False
+        ):
             return self._got_further(call, parts, [])
         return passing + self._follow(call, parts)
 
@@ -124,6 +130,8 @@ class Failures:
     def _passing(self, call: ToolCall, parts: Sequence[Part]) -> list[Observation]:
         """Lines that look like errors, from a call that is known to have worked."""
         if len(self._seen) > _MAX_REMEMBERED or all(part.looks for part in parts):
+            return []
+        if not (_exited_well(call) or self._is_retry(parts)):
             return []
         lines = {line.masked for line in error_lines(call, parts, self.root, has_worked=True)}
         new = sorted(mask for mask in lines if not self._seen.get(mask))
@@ -190,18 +198,23 @@ def _has_worked(call: ToolCall, parts: Sequence[Part]) -> bool:
     """Whether it did some work, and its status or its tests' summary shows that it went well."""
     if all(part.looks for part in parts):
         return False
-    tests = _ran_tests(call, parts)
-    is_sure = call.failed is False and not masks_status(call.command)
-    return (
-        (is_sure or sum(not part.looks for part in parts) == 1)
-        if tests
-        else is_sure and tests is None
-    )
+    if _exited_well(call):  # some wrappers pass no status on
+        return "FAIL" not in call.output[:_SUMMARY] or _ran_tests(call, parts) is True
+    return sum(not part.looks for part in parts) == 1 and _ran_tests(call, parts) is True
+
+
+def _exited_well(call: ToolCall) -> bool:
+    return call.failed is False and not masks_status(call.command)
 
 
 def _ran_tests(call: ToolCall, parts: Sequence[Part]) -> bool | None:
     """Whether they passed. None if that is not known, or it ran none."""
-    run = None if all(part.looks for part in parts) else suite_run(call)
+    ending = call.output[-_SUMMARY:]
+    if all(part.looks for part in parts) or not _VERDICT.search(ending):
+        return None
+    run = suite_run(
+        ToolCall(call.name, "shell", command=call.command, output=ending, failed=call.failed)
+    )
     return run.ok if run else None
 
 
@@ -221,12 +234,18 @@ def is_same_job(failed: Part, later: Part, message: str) -> bool:
     if later.looks and not failed.looks:
         return False
     if _has_job(later, old):  # under a launcher, which is not the same as installing it
-        return {"install", "add", "i", "get", "which", "info"}.isdisjoint(set(new[1:]) - set(old))
+        return not _installs(old, new)
     is_tail = len(later.words) > 1 and failed.words[-len(later.words) :] == later.words
     if is_tail or _has_job(failed, new, at_least=2):
         return True
-    has_same_arguments = len(failed.words) > 1 and failed.words[1:] == later.words[1:]
+    arguments = failed.words[2:] if failed.words[1:2] == ("-m",) else failed.words[1:]
+    has_same_arguments = bool(arguments) and later.words[1:][-len(arguments) :] == arguments
+    has_same_arguments &= len(later.words) <= len(arguments) + 2 and not _installs(old, new)
     return has_same_arguments or (old[0] in message and _are_alike(old[0], new[0]))
+
+
+def _installs(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    return not {"install", "add", "i", "get", "which", "info"}.isdisjoint(set(new[1:]) - set(old))
 
 
 def _manner(part: Part) -> tuple[object, ...]:
@@ -247,7 +266,8 @@ def _has_job(part: Part, job: tuple[str, ...], at_least: int = 1) -> bool:
 
 
 def _are_alike(one: str, other: str) -> bool:
-    return one.startswith(other[:4]) or other.startswith(one[:4])
+    short, long = sorted((one, other), key=len)
+    return any(short[at : at + 4] in long for at in range(max(1, len(short) - 3)))
 
 
 def _culprit(parts: Sequence[Part], lines: Sequence[ErrorLine], output: str) -> Part:

@@ -36,6 +36,10 @@ _KEPT_OF_RUNNING = 50_000
 class CodexReader(Reader):
     host = "codex"
     refusal_marks = (b"rejected by user",)
+    idle_records = re.compile(
+        rb'\{"timestamp":"[^"]++","type":"(?:(?:turn_context|compacted|world_state|session_meta)"'
+        rb'|\w++","payload":\{"type":"(?:token_count|reasoning|message|exec_command_end)")'
+    )
 
     def __init__(self, path: str, offset: int = 0, line: int = 0) -> None:
         super().__init__(path, offset, line)

@@ -33,7 +33,7 @@ MAX_QUOTED = 80
 
 Kind = Literal[
     "launcher", "program", "word", "options", "quoting", "operands", "path", "sandbox", "step",
-    "retry",
+    "retry", "separator",
 ]  # fmt: skip
 
 _INQUIRING = frozenset({"view", "list", "ls", "ps", "logs", "show", "status", "info", "inspect"})
@@ -119,7 +119,7 @@ def is_of_machine(error: RecurringError, remedy: Remedy | None) -> bool:
     change = remedy.change
     is_other_name = change.kind == "program" and change.new.startswith(change.old)
     is_local_path = bool(re.search(r"(?:^|[ =:\"'])(?:/|~|\$HOME|[A-Z]:\\)", change.new))
-    is_local = change.kind in ("sandbox", "quoting") or is_other_name or is_local_path
+    is_local = change.kind in ("sandbox", "quoting", "separator") or is_other_name or is_local_path
     return is_local or bool(_OF_MACHINE.search(error.message))
 
 
@@ -142,7 +142,9 @@ def _changes(error: RecurringError, sequel: Sequel) -> Iterator[Change]:
     job = " ".join(failed.job)
     is_alone = not (sequel.edited or sequel.between)
     never_ran = is_wrong_use(error) or bool(_NO_PROGRAM.search(error.message))
-    if sequel.unsandboxed and not sequel.edited:
+    if "&&" in error.message and not sequel.unchanged:
+        yield Change("separator")
+    elif sequel.unsandboxed and not sequel.edited:
         yield Change("sandbox", " ".join(failed.job[:2]))
     elif failed.line == worked.line:
         steps = [step for step in sequel.between if _does_work(step)]
@@ -180,22 +182,23 @@ def _stem(path: str) -> str:
 
 
 def _of_launch(failed: Part, worked: Part) -> Iterator[Change]:
-    """What stands before the program changed, or the program did."""
+    """What stands before the first word that they share changed, or else the program did."""
     old, new = [*failed.setup, *failed.words], [*worked.setup, *worked.words]
-    for program in dict.fromkeys(word for word in failed.words[:4] if not word.startswith("-")):
-        name = program.rpartition("/")[2]
-        there = [at for at, word in enumerate(new[:12]) if word.rpartition("/")[2] == name]
-        here = old.index(program, len(failed.setup))
-        if not there:
+    names = [word.rpartition("/")[2] for word in new[:12]]
+    for here, word in enumerate(failed.words[:4], len(failed.setup)):
+        name = word.rpartition("/")[2]
+        if word.startswith("-") or name not in names[len(worked.setup) :]:
             continue
-        before, after = " ".join(old[: here + 1]), " ".join(new[: there[-1] + 1])
-        if program != failed.words[0] and there[0] > len(worked.setup):
-            break  # it is an argument of another program
-        if (before != after and failed.words[0] != worked.words[0]) or failed.setup != worked.setup:
-            yield Change("launcher", name, before, after)
+        if here == len(failed.setup) and (failed.setup, word) == (worked.setup, worked.words[0]):
+            return
+        there = len(names) - 1 - names[::-1].index(name)
+        is_program = here == len(failed.setup) or there == len(worked.setup)
+        if is_program or "-m" in (old[here - 1], new[there - 1]):
+            yield Change("launcher", name, " ".join(old[: here + 1]), " ".join(new[: there + 1]))
+        else:
+            yield Change("program", old=" ".join(old[:here]), new=" ".join(new[:there]))
         return
-    if failed.program != worked.program:
-        yield Change("program", old=failed.words[0], new=worked.words[0])
+    yield Change("program", old=failed.words[0], new=worked.words[0])
 
 
 def _of_arguments(
@@ -338,6 +341,9 @@ _WORDINGS: dict[Kind, Callable[[Change, str], str]] = {
     ),
     "operands": lambda c, error: (
         f"Give `{c.job}` one name or path at a time: with more it fails with {error}."
+    ),
+    "separator": lambda _, error: (
+        f"Separate commands with `;`, not `&&`: this shell fails with {error}."
     ),
     "path": _path,
     "sandbox": lambda c, error: (
