@@ -20,7 +20,7 @@ from afterword.core.step import CALL
 from afterword.hook.lessons import ApprovedLesson, speaking_at
 from afterword.hook.observe import facts
 from afterword.hosts.transcript import load_reader
-from afterword.learning.patterns.counting import count_observed, read_observed
+from afterword.learning.patterns.counting import count_observed, read_observed, session_of
 from afterword.learning.patterns.delivery import plan_delivery
 from afterword.learning.patterns.evidence import MIN_SESSIONS, CountedEvidence, RecurringError
 from afterword.learning.patterns.repeats import count_repeats, repeated_calls
@@ -67,7 +67,7 @@ def replay(folder: Path, observed: list, whole: CountedEvidence) -> Counter[str]
     root, half = str(folder / "repo"), whole.sessions // 2
     early = {start.session for start in whole.began[:half]}
     later = {start.session for start in whole.began[half:]}
-    learned = count_observed([event for event in observed if event.facts["session"] in early])
+    learned = count_observed([event for event in observed if session_of(event.facts) in early])
     lessons, errors = [], {}
     for error in (error for error in learned.errors if len(error.cases) >= MIN_SESSIONS):
         if (plan := plan_delivery(learned, [error.id], error.draft)).triggers:
@@ -84,7 +84,8 @@ def replay(folder: Path, observed: list, whole: CountedEvidence) -> Counter[str]
     for entry in json.loads((folder / "manifest.json").read_text("utf-8"))["sessions"]:
         reader = load_reader(entry["host"])
         head = reader(str(folder / entry["path"])).head([root])
-        if not head or head.session not in later:
+        session = session_of({"host": entry["host"], "session": head and head.session})
+        if session not in later:
             continue
         failures, times, said = Failures(root), {}, set()
         for step in reader(str(folder / entry["path"])).steps():
@@ -92,7 +93,7 @@ def replay(folder: Path, observed: list, whole: CountedEvidence) -> Counter[str]
                 continue
             errors_seen = [one for one in failures.see(step.call) if one.field == "error"]
             keys = [facts("", "", one, "", times)["key"] for one in errors_seen]
-            name = (head.session, "".join(keys))
+            name = (session, "".join(keys))
             speaking = speaking_at(step.call, lessons, root)
             tally["calls"] += 1
             for lesson in speaking:

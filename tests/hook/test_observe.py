@@ -18,7 +18,8 @@ def _set_up(repo):
 
 
 def seen(repo):
-    return [(record["field"], record["text"]) for record in records(repo, "observation")]
+    observed = [record for record in records(repo, "observation") if record["field"] != "session"]
+    return [(record["field"], record.get("text") or record.get("refused")) for record in observed]
 
 
 def stumble(repo, session, **options):
@@ -33,27 +34,44 @@ def test_runs_that_never_report_still_teach(repo, cli):
     for number in range(3):
         stumble(repo, f"s{number}").stop()
     [pattern] = cli("review", "--json").data["patterns"]
-    assert (pattern["field"], len(pattern["runs"])) == ("fixed_command", 3)
-    assert "What worked: `uv run pytest`" in Agent(repo, session="next").start()
+    assert (pattern["field"], len(pattern["runs"])) == ("recurring_error", 3)
+    assert pattern["draft"].startswith("Run `uv run pytest`, not `pytest`")
+    assert "pytest" not in Agent(repo, session="next").start()  # nobody has approved it
 
 
-def test_a_test_that_is_worked_on_and_an_ordinary_prompt_leave_nothing(repo):
+def test_the_errors_of_any_tool_and_of_a_pipe_are_recorded(repo):
+    agent = Agent(repo)
+    agent.shell("rake db | tail", pretend=(0, "sh: rake: command not found"))
+    for tool, given, error in (
+        ("Read", {"file_path": str(repo.path / "a.yml")}, "File does not exist."),
+        ("mcp__db__query", {}, "The schema is locked"),
+    ):
+        agent.event("PostToolUseFailure", tool_name=tool, tool_input=given, error=error)
+    errors = [record for record in records(repo, "observation") if record["field"] == "error"]
+    assert [record["lines"] for record in errors] == [
+        ["rake: command not found"],
+        ["a.yml: No such file"],
+        ["The schema is locked"],
+    ]
+
+
+def test_a_test_that_is_worked_on_and_an_ordinary_prompt_leave_no_words(repo):
     agent = Agent(repo)
     agent.prompt("Mend the zeppelin. Don't change the tests.")
     agent.shell("pytest", pretend=(1, "1 failed"))
     agent.write("a.py", "x = 2\n")
     agent.shell("python -m pytest", pretend=(0, "1 passed"))
     agent.stop("All tests pass.")
-    assert seen(repo) == []
+    assert seen(repo) == [("error", None)]
 
 
-def test_corrections_wishes_and_contradicted_claims_are_recorded(repo):
+def test_requests_wishes_and_contradicted_claims_are_recorded(repo):
     agent = Agent(repo)
     agent.shell("pytest", pretend=(1, "1 failed in 0.1s"))
     agent.stop("All tests pass.")
     agent.prompt("no, use uv")
     agent.prompt("remember: deploy from main only")
-    assert [field for field, _ in seen(repo)] == ["false_claim", "correction", "remember"]
+    assert [field for field, _ in seen(repo)] == ["error", "false_claim", "request", "remember"]
 
 
 @pytest.mark.parametrize("host", transcripts.HOSTS)
@@ -63,7 +81,7 @@ def test_a_refusal_is_found_in_the_transcript_once(host, repo):
     path = transcripts.write(host, repo.path, session, [("refuse", "git push origin main", "")])
     for _ in range(2):
         send(host, payload | {"transcript_path": str(path)}, "--event", "prompt")
-    assert seen(repo) == [("refused_call", "The person refused `git push origin main`.")]
+    assert seen(repo) == [("refusal", "git push origin main")]
 
 
 def test_what_came_before_a_resumed_sitting_is_not_read(repo):
@@ -83,7 +101,7 @@ def test_what_both_the_hook_and_the_history_saw_counts_once(history_first, repo,
     stumble(repo, "s1")
     cli("review", "--history")
     [pattern] = cli("patterns", "list", "--min-runs", "1", "--json").data
-    assert (len(pattern["runs"]), pattern["evidence_count"]) == (1, 1)
+    assert (len(pattern["runs"]), pattern["times"]) == (1, 1)
 
 
 def test_a_waiting_failure_is_kept_redacted(repo):

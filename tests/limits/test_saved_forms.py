@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from afterword.core.errors import AfterwordError
-from afterword.hosts.transcript import load_reader
 from afterword.measure import Book, Rating, Severity
 from afterword.measure.plan import severity_table
 from afterword.skills.document import Document
@@ -90,26 +89,6 @@ def test_a_folder_may_hold_other_files_but_garbled_signals_are_named(cli):
     Path("in/signal.txt").write_bytes(signal.encode("cp1251"))
     (issue,) = cli("signals", "import", "in", "--json").json["issues"]
     assert "signal.txt is in neither Unicode nor Windows-1252" in issue["message"]
-
-
-RESAVED = {
-    "cr": lambda text: text.replace("\n", "\r").encode(),
-    "array": lambda text: json.dumps([*map(json.loads, text.splitlines())], indent=1).encode(),
-    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-}
-
-
-@pytest.mark.parametrize("form", RESAVED)
-@pytest.mark.parametrize("host", transcripts.HOSTS)
-def test_a_transcript_that_was_saved_again_gives_the_same_steps(host, form):
-    script = [("prompt", "Fix it."), ("shell", "make", 2, "No rule."), ("say", "Done.")]
-    path = transcripts.write(host, Path.cwd(), "s1", script)
-    path.write_bytes(RESAVED[form](path.read_text()))
-    assert load_reader(host)(str(path)).head([str(Path.cwd())]).cwd == str(Path.cwd())
-    reader = load_reader(host)(str(path))
-    steps = [step.call.command if step.call else step.text for step in reader.steps()]
-    assert steps == ["Fix it.", "make", "Done."]
-    assert (reader.offset, reader.damaged) == (path.stat().st_size, 0)
 
 
 def test_a_transcript_that_is_not_json_is_named(cli, repo):

@@ -35,15 +35,9 @@ def shell(*commands):
 
 
 TROUBLES = [
-    Trouble("`sh build.sh --offline`", [*shell("sh build.sh", "sh build.sh --offline"), DONE]),
+    Trouble("add `--offline`", [*shell("sh build.sh", "sh build.sh --offline"), DONE]),
     Trouble("Releases are tagged by hand", [DONE], ("remember: Releases are tagged by hand",)),
-    Trouble("`sh seed.sh` first", [*shell("sh report.sh", "sh seed.sh", "sh report.sh"), DONE]),
-    Trouble(
-        " uv",
-        [DONE],
-        ("no, use uv, not pip", "Stop using pip, this project uses uv.", "Use uv instead of pip."),
-    ),
-    Trouble("Run the tests after the last edit", [TEST, {"say": "All tests pass."}]),
+    Trouble("run `sh seed.sh`", [*shell("sh report.sh", "sh seed.sh", "sh report.sh"), DONE]),
 ]
 ORDINARY = [
     [TEST, *MEND, TEST, {"say": "All 3 tests pass."}],

@@ -26,6 +26,8 @@ _HEREDOC = re.compile(r"""<<-?\s?['"]?(\w++)['"]?([^\n]*+)\n(?:.*?\n)??\s*+\1\b"
 _DISCARDED = re.compile(r"\s(?:2>&1|[2&]?> ?(?:/dev/null|\$null|nul\b))")
 _ASSIGNMENT = re.compile(r"(?:\$env:)?[A-Za-z_]\w*+=")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]{0,23}")
+_INTERPRETER = re.compile(r"(?:ba|z|pw)?sh|python[\d.]*+|py|node|tsx|ruby|perl|php|lua|Rscript")
+_SCRIPT = re.compile(r"[\w.~/\\][^\s]*[./]\w++")
 _ABSOLUTE = re.compile(r"""["']?(?:[/~]|[A-Za-z]:[\\/])""")
 _PREPARING = frozenset({"cd", "pushd", "export", "source", ".", "unset", "Set-Location"})
 # PowerShell's verbs for commands that change nothing.
@@ -58,6 +60,8 @@ class Part:
         """The program and what look like its subcommands, such as `git stash pop`."""
         if self.looks and self.program != "git":
             return (self.program,)
+        if _INTERPRETER.fullmatch(self.program) and _SCRIPT.fullmatch("".join(self.words[1:2])):
+            return (self.program, self.words[1])
         has_switch = re.fullmatch(r"-\w", "".join(self.words[1:2]))
         words = self.words[2:4] if has_switch else self.words[1:3]
         return (self.program, *takewhile(_SUBCOMMAND.fullmatch, words))

@@ -27,7 +27,10 @@ def masks(command, output, status=1):
         ("make: *** No rule to make target 'tests'. Stop.", None),
         ("app/cart.py:12:80: E501 Line too long (101 > 100)", "…E501…"),
         ("E501 Line too long (101 > 100)\n  --> app/cart.py:12:80\n   |", "…E501…"),
-        ("app/cart.py:7: error: Function lacks a return type  [no-untyped-def]", "…[no-untyped-def]…"),
+        (
+            "app/cart.py:7: error: Function lacks a return type  [no-untyped-def]",
+            "…[no-untyped-def]…",
+        ),
         ("  12:3  error  'x' is never used  no-unused-vars", "…no-unused-vars…"),
         ("lib/a.rb:3:1: C: [Correctable] Style/StringLiterals: Prefer", "…Style/StringLiterals…"),
         (r"C:\shop\Cart.cs(10,5): error CS0103: Der Name ist nicht vorhanden", "…CS0103…"),
@@ -43,11 +46,17 @@ def masks(command, output, status=1):
             "     | Missing file specification after redirection operator.",
             "Missing file specification after redirection operator.",
         ),
-        ("error: could not lock /tmp/x81/a.lock after 30s (pid 4711)", "error: could not lock … after … (pid …)"),
+        (
+            "error: could not lock /tmp/x81/a.lock after 30s (pid 4711)",
+            "error: could not lock … after … (pid …)",
+        ),
         ("Error: ENOENT: no such file or directory, open '/work/shop/.env'", ".env: No such file"),
-        ("python3: can't open file '/work/shop/manage.py': [Errno 2] No such file or directory", "manage.py: No such file"),
+        (
+            "py: can't open file '/work/shop/m.py': [Errno 2] No such file or directory",
+            "m.py: No such file",
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_line_that_says_why_is_found_and_masked(output, masked):
     assert masks("build all", f"> starting\n{output}\n")[:1] == [masked or output]
 
@@ -90,13 +99,22 @@ def test_what_a_call_that_worked_prints_is_no_error(command, output):
 @pytest.mark.parametrize(
     ("call", "expected"),
     [
-        (ToolCall("Read", "read", path="/r/a.yml", output="File does not exist."), ["a.yml: No such file"]),
-        (ToolCall("mcp__db__query", output='relation "orders" does not exist'), ['relation "orders" does not exist']),
+        (
+            ToolCall("Read", "read", path="/r/a.yml", output="File does not exist."),
+            ["a.yml: No such file"],
+        ),
+        (
+            ToolCall("mcp__db__query", output='relation "orders" does not exist'),
+            ['relation "orders" does not exist'],
+        ),
         (ToolCall("Edit", "edit", path="/r/a", output="String to replace not found in file."), []),
         (ToolCall("Read", "read", path="/r/a", output="File content exceeds maximum tokens"), []),
-        (ToolCall("Skill", output="<tool_use_error>Sibling tool call errored</tool_use_error>"), []),
+        (
+            ToolCall("Skill", output="<tool_use_error>Sibling tool call errored</tool_use_error>"),
+            [],
+        ),
     ],
-)  # fmt: skip
+)
 def test_other_tools_errors_count_and_the_hosts_own_do_not(call, expected):
     call.failed = True
     assert [line.masked for line in errors_of(call, (), "/r")] == expected

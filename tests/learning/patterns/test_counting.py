@@ -51,46 +51,88 @@ NO_RSPEC = "sh: rspec: command not found"
 NO_DATABASE = "Error: connection refused"
 REMEDIES = {
     "Run `bundle exec rspec`, not `rspec`,": [
-        bad("rspec spec/a_spec.rb", NO_RSPEC), good("which rspec"), good("bundle exec rspec spec/a_spec.rb")],
+        bad("rspec spec/a_spec.rb", NO_RSPEC),
+        good("which rspec"),
+        good("bundle exec rspec spec/a_spec.rb"),
+    ],
     "Run `.venv/bin/pytest`, not `pytest`,": [
-        bad("pytest -q", "pytest: command not found"), good(".venv/bin/pytest -q")],
+        bad("pytest -q", "pytest: command not found"),
+        good(".venv/bin/pytest -q"),
+    ],
     "Run `uv run pytest`, not `python -m pytest`,": [
-        bad("python -m pytest a", "/usr/bin/python: No module named pytest"), good("uv run pytest a")],
+        bad("python -m pytest a", "/usr/bin/python: No module named pytest"),
+        good("uv run pytest a"),
+    ],
     "Run `source .venv/bin/activate && mypy`, not `mypy`,": [
-        bad("mypy src", "mypy: command not found"), good("source .venv/bin/activate && mypy src")],
+        bad("mypy src", "mypy: command not found"),
+        good("source .venv/bin/activate && mypy src"),
+    ],
     "Run `cd web && npm`, not `npm`,": [
-        bad("npm test", "npm error Could not read package.json"), good("cd /r/web && npm test")],
+        bad("npm test", "npm error Could not read package.json"),
+        good("cd /r/web && npm test"),
+    ],
     "Run `PYTHONPATH=src pytest`, not `pytest`,": [
-        bad("pytest", "ModuleNotFoundError: No module named 'shop'"), good("PYTHONPATH=src pytest")],
+        bad("pytest", "ModuleNotFoundError: No module named 'shop'"),
+        good("PYTHONPATH=src pytest"),
+    ],
     "Run `./gradlew`, not `gradle`,": [
-        bad("gradle test", "gradle: command not found"), good("./gradlew test")],
+        bad("gradle test", "gradle: command not found"),
+        good("./gradlew test"),
+    ],
     "Run `pnpm`, not `npm`,": [bad("npm ci", "npm error Unsupported URL Type"), good("pnpm ci")],
     "Run `npm.cmd`, not `npm`,": [
-        bad("npm test", "npm : File npm.ps1 cannot be loaded"), good("npm.cmd test")],
+        bad("npm test", "npm : File npm.ps1 cannot be loaded"),
+        good("npm.cmd test"),
+    ],
     "Run `docker compose`, not `docker-compose`,": [
-        bad("docker-compose up -d", "docker-compose: command not found"), good("docker compose up -d")],
-    "Run `make` without `wrap`": [bad("wrap make all", "error: unknown command make"), good("make all")],
+        bad("docker-compose up -d", "docker-compose: command not found"),
+        good("docker compose up -d"),
+    ],
+    "Run `make` without `wrap`": [
+        bad("wrap make all", "error: unknown command make"),
+        good("make all"),
+    ],
     "Run `make test`, not `make tests`,": [
-        bad("make tests", "make: *** No rule to make target 'tests'.  Stop."), good("make test")],
+        bad("make tests", "make: *** No rule to make target 'tests'.  Stop."),
+        good("make test"),
+    ],
     "Run `npm run check`, not `npm run typecheck`,": [
-        bad("npm run typecheck", 'npm error Missing script: "typecheck"'), good("npm run check")],
+        bad("npm run typecheck", 'npm error Missing script: "typecheck"'),
+        good("npm run check"),
+    ],
     "Don't pass `--short` to `mix test`": [
-        bad("mix test --short", "Unknown option --short"), good("mix test")],
+        bad("mix test --short", "Unknown option --short"),
+        good("mix test"),
+    ],
     "with `--profile ci`, not `--ci`,": [
-        bad("tool run --ci", "unknown flag: --ci"), good("tool run --profile ci")],
+        bad("tool run --ci", "unknown flag: --ci"),
+        good("tool run --profile ci"),
+    ],
     "add `--features=db`": [bad("tool test", "error: no driver"), good("tool test --features=db")],
     "Quote shell arguments": [
-        bad("pip install .[dev]", "zsh: no matches found: .[dev]"), good("pip install '.[dev]'")],
+        bad("pip install .[dev]", "zsh: no matches found: .[dev]"),
+        good("pip install '.[dev]'"),
+    ],
     "run `docker compose up -d db` and try again": [
-        bad("mix test", NO_DATABASE), good("docker ps"), good("docker compose up -d db"), good("mix test")],
+        bad("mix test", NO_DATABASE),
+        good("docker ps"),
+        good("docker compose up -d db"),
+        good("mix test"),
+    ],
     "outside the sandbox": [
-        bad("swift build", "error: Operation not permitted"), good("swift build", unsandboxed=True)],
+        bad("swift build", "error: Operation not permitted"),
+        good("swift build", unsandboxed=True),
+    ],
     "run it again before changing anything": [bad("mix test", NO_DATABASE), good("mix test")],
-    "Use `conf/app.yaml`: there is no `app.yml`": [read("app.yml", True), read("conf/app.yaml", False)],
+    "Use `conf/app.yaml`: there is no `app.yml`": [
+        read("app.yml", True),
+        read("conf/app.yaml", False),
+    ],
     "Separate commands with `;`, not `&&`": [
         bad("git add . && git status", "The token '&&' is not a valid statement separator"),
-        good("git add .; git status")],
-}  # fmt: skip
+        good("git add .; git status"),
+    ],
+}
 
 
 @pytest.mark.parametrize("expected", REMEDIES)

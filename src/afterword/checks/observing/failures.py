@@ -261,6 +261,7 @@ def _has_job(part: Part, job: tuple[str, ...], at_least: int = 1) -> bool:
         for word in part.words[:10]
         if len(word) != 2 or word[0] != "-" or word == "--"
     ]
+    job = tuple(map(os.path.basename, job))
     starts = range(1, len(words)) if len(job) >= at_least else ()
     return any(tuple(words[at : at + len(job)]) == job for at in starts)
 

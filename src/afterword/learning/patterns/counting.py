@@ -53,7 +53,11 @@ def _may_exist(project: Project, error: RecurringError) -> bool:
         return False
     root = project.places.root
     is_there = os.path.lexists(os.path.join(root, path))
-    return is_there or try_git(root, "check-ignore", "--", path, path + "/") is not None
+    return (
+        is_there
+        or try_git(root, "--no-literal-pathspecs", "check-ignore", "--", path, path + "/")
+        is not None
+    )
 
 
 @lru_cache(maxsize=2)
@@ -105,18 +109,18 @@ def count_observed(observed: Sequence[Event], known: Collection[str] = ()) -> Co
 
 def _once_each(observed: Sequence[Event]) -> Iterator[tuple[Occurrence, Facts]]:
     """A session and those that continue it are one, and what two readers saw in it counts once."""
-    of_run = {e.run_id: e.facts["session"] for e in observed if _text(e.facts, "session")}
+    of_run = {e.run_id: name for e in observed if (name := session_of(e.facts))}
     by_first: dict[str, str] = {}
     original: dict[str, str] = {}
     for event in observed:
         if first := _text(event.facts, "first"):
-            session = _text(event.facts, "session")
+            session = session_of(event.facts)
             earliest = by_first.setdefault(first, original.get(session, session))
             original.setdefault(session, earliest)
     counted = set()
     for event in observed:
         run_id = event.run_id or ""
-        session = _text(event.facts, "session") or of_run.get(run_id, run_id)
+        session = session_of(event.facts) or of_run.get(run_id, run_id)
         session = original.get(session, session)
         if (name := (session, _text(event.facts, "key"))) not in counted:
             counted.add(name)
@@ -124,6 +128,12 @@ def _once_each(observed: Sequence[Event]) -> Iterator[tuple[Occurrence, Facts]]:
                 Occurrence(session, run_id, event.at, _text(event.facts, "where"), name[1]),
                 event.facts,
             )
+
+
+def session_of(facts: Facts) -> str:
+    """Empty for an observation of the first release, which named only its run."""
+    session = _text(facts, "session")
+    return session and f"{_text(facts, 'host')} {session}"
 
 
 def _text(facts: Facts, name: str) -> str:

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import sys
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from importlib import import_module
@@ -26,6 +27,7 @@ DIGESTS = {
 }
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 MAX_TOKENS = 256
+ANSWER_SECONDS = 8
 _FOLDER_REMEDY = f"Give a folder with tokenizer.json and {WEIGHTS[0]} from {REPOSITORY}."
 
 
@@ -151,7 +153,26 @@ def download_model(progress: Progress = SILENT) -> Model:
         f"Downloading the embedding model {REPOSITORY} (23 MB) from Hugging Face, once, into"
         f" {constants.HF_HUB_CACHE}. Your notes stay on this machine."
     )
+    _wait_for_hub()
     return _checked([_download(name) for name in DIGESTS])
+
+
+def _wait_for_hub() -> None:
+    """The client tries a silent network for minutes, and has no deadline for the whole."""
+    hub, answered = _hub(), threading.Event()
+
+    def ask() -> None:
+        try:
+            address = hub.hf_hub_url(REPOSITORY, next(iter(DIGESTS)))
+            hub.get_hf_file_metadata(address, token=False, timeout=2 * ANSWER_SECONDS)
+        except Exception:  # the download meets the same fault, and names it
+            pass
+        answered.set()
+
+    threading.Thread(target=ask, daemon=True).start()
+    if not answered.wait(ANSWER_SECONDS):
+        cause = f"The embedding model could not be downloaded (no answer in {ANSWER_SECONDS} s)."
+        raise AfterwordError("download_failed", cause)
 
 
 def _hub() -> Any:

@@ -17,6 +17,12 @@ MIN_RUNS = 5
 MAX_FALL = MAX_LEAD = 1.0
 # A count alone would call any busy skill critical: 10% of 100 runs is well over five.
 UNSURE_SHARE = 1 / 3
+SEVERITIES: dict[str, Severity] = {
+    "low_confidence": "CRITICAL",
+    "escalation_rate": "CRITICAL",
+    "confidence_decline": "HIGH",
+    "overconfidence": "HIGH",
+}
 _ROUNDING = 1e-9
 _UNSCORED = "no run has this score"
 
@@ -34,6 +40,7 @@ class SkillHealth:
     quality: Estimate
     unsure: Estimate
     escalated: Estimate
+    rules: tuple[str, ...] = ()  # for each of the `reasons`, the rule in SEVERITIES that gave it
 
 
 def skill_health(runs: Sequence[Run], window: Window, now: float) -> list[SkillHealth]:
@@ -92,18 +99,20 @@ def _health(skill: str | None, runs: list[Run], fall: str | None) -> SkillHealth
         mean_of(escalated, 0, 1, _UNSCORED),
     )
 
-    critical, high = [], [fall] if fall else []
+    reasons = {}
     if sum(unsure) >= max(MIN_RUNS, UNSURE_SHARE * len(unsure) - _ROUNDING):
-        critical.append(
+        reasons["low_confidence"] = (
             f"confidence was 3 or less in {sum(unsure):,} of {len(unsure):,} runs,"
             f" {unsure_share:.0%}"
         )
     if len(runs) >= MIN_RUNS and sum(escalated) * 2 > len(runs):
-        critical.append(
+        reasons["escalation_rate"] = (
             f"{sum(escalated):,} of {len(runs):,} runs escalated, {escalated_share:.0%}"
         )
+    if fall:
+        reasons["confidence_decline"] = fall
     if len(leads) >= MIN_RUNS and fmean(leads) > MAX_LEAD + _ROUNDING:
-        high.append(
+        reasons["overconfidence"] = (
             f"confidence was above graded quality by {mean_of(leads, -4, 4):+.1f}"
             f" over {len(leads):,} runs"
         )
@@ -111,8 +120,9 @@ def _health(skill: str | None, runs: list[Run], fall: str | None) -> SkillHealth
         id=health_id(skill),
         skill=skill,
         runs=len(runs),
-        severity="CRITICAL" if critical else "HIGH" if high else None,
-        reasons=(*critical, *high),
+        severity=next((SEVERITIES[rule] for rule in reasons), None),
+        reasons=tuple(reasons.values()),
+        rules=tuple(reasons),
         confidence=mean_of([said for said, _ in scored], 1, 5, _UNSCORED),
         quality=mean_of([run.quality for run in runs if run.quality], 1, 5, _UNSCORED),
         unsure=unsure_share,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from afterword.core.estimate import Estimate
+from afterword.learning.patterns.health import SEVERITIES
 from afterword.learning.trust import calibration as trust
 from afterword.server.views.board import Board
 from afterword.server.views.figures import KINDS, mean, split
@@ -16,13 +17,6 @@ from afterword.store.run import Run
 Row = dict[str, Any]
 
 _READINESS = "continuation_readiness"
-# Each of skill health's rules, by the words that its reason holds, with its severity.
-_RULES = {
-    "3 or less": ("low_confidence", "CRITICAL"),
-    "escalated": ("escalation_rate", "CRITICAL"),
-    "fell": ("confidence_decline", "HIGH"),
-    "above": ("overconfidence", "HIGH"),
-}
 
 
 def skill_health(board: Board) -> Iterator[Row]:
@@ -37,10 +31,8 @@ def skill_health(board: Board) -> Iterator[Row]:
             "skill_used": health.skill or "",
             "severity": health.severity or "OK",
             "findings": [
-                {"severity": severity, "rule": rule, "evidence": reason}
-                for reason in health.reasons
-                for words, (rule, severity) in _RULES.items()
-                if words in reason
+                {"severity": SEVERITIES[rule], "rule": rule, "evidence": reason}
+                for rule, reason in zip(health.rules, health.reasons, strict=True)
             ],
             "runs": health.runs,
             "low_confidence_runs": sum((run.confidence or 5) <= 3 for run in runs),
