@@ -30,6 +30,9 @@ ESCALATIONS = (
     ("Staging refuses the deploy role, so the migration cannot be rehearsed", "high", True),
     ("Two specifications disagree on how refunds are rounded", "medium", False),
 )
+RELEASE = {"agent_name": "coder", "skill_used": "release"}
+SIGN_TAGS = "Sign each release tag with `git tag -s`; the registry refuses an unsigned one."
+TASK = "Write a Python function refund that returns what an order is owed."
 
 
 def play(folder, runs=320):
@@ -62,6 +65,66 @@ def play(folder, runs=320):
         documents.append(base | {"signal_type": "escalation", "self_assessment": None})
     Path(folder, ".signals").mkdir(exist_ok=True)
     Path(folder, ".signals", "team.jsonl").write_text(lines(documents + _traced(folder)))
+
+
+def furnish(repo, runs=320):
+    """As `play`, with something on every page: skills, a lesson that helped, rules and a task."""
+    import afterword
+    from afterword.intake.collect import collect
+    from afterword.learning import drafts
+    from afterword.measure import Function, Scenario, measure
+    from afterword.store.project import open_project
+
+    now = time.time()
+    files = {
+        f".claude/skills/{name}/SKILL.md": f"---\nname: {name}\ndescription: How we do it.\n---\n\n"
+        f"# {name}\n\nMake the change, then run the tests.\n"
+        for name in (*SKILLS, "release")
+    }
+    files["AGENTS.md"] = "# Notes for agents\n\nLint with `scripts/lint.sh` before you commit.\n"
+    repo.commit("Add the skills", files | {"scripts/lint.sh": "true\n"}, at=now - 30 * DAY)
+    repo.commit("Drop the lint script", {"scripts/lint.sh": None}, at=now - 20 * DAY)
+    gap = {"tsg_gap": "The release guide omits that tags must be signed"}
+    early = [
+        execution(f"release-{n}", days_ago=13 - n / 4, notes=None if n % 3 else gap, **RELEASE)
+        for n in range(18)
+    ]
+    repo.write(".signals/early.jsonl", lines(early))
+    with open_project(repo.path) as project:
+        collect(project)
+        [lesson] = drafts.list_lessons(project)
+        drafts.accept(project, lesson.id, SIGN_TAGS)
+    repo.git("add", ".claude")
+    repo.git("commit", "-q", "-m", "Teach the release skill", at=now - 8 * DAY)
+    later = [execution(f"release-{n}", days_ago=10 - n / 7, **RELEASE) for n in range(18, 66)]
+    repo.write(".signals/later.jsonl", lines(later))
+    play(repo.path, runs)
+    _rules(repo.path, now)
+    stub = "```python\ndef refund(order):\n    pass  # TODO\n```"
+    afterword.supervise(lambda _: stub, TASK, kind="code", retries=0, project=repo.path)
+    book = [Scenario(f"sum-{n}", n, expected=n) for n in range(12)]
+    functions = [
+        Function(
+            lambda context, every=every: context.input * (context.input % every > 0), name=name
+        )
+        for name, every in (("old", 2), ("new", 12), ("other", 3))
+    ]
+    measure(functions, book, repetitions=1)
+
+
+def _rules(folder, now):
+    records = []
+    for number in range(30):
+        arm = "off" if number < 6 else "withheld" if number % 3 == 0 else "told"
+        about = {"run_id": f"release-{number + 20}", "rule": "stale_checkout"}
+        about["at"] = now - (30 - number) * DAY / 40
+        due = about | {"kind": "due", "arm": arm} | ({"holdout": 0.3} if number > 8 else {})
+        records.append(due)
+        if arm == "told":
+            records += [about | {"kind": "firing", "shown": True}] * (1 + number % 2)
+        if number % (7 if arm == "told" else 2) == 0:
+            records.append(due | {"kind": "violation"})
+    journal.append(find_places(str(folder)), *records)
 
 
 def _traced(folder):

@@ -28,6 +28,11 @@ from afterword.guidance.reply import Reply
 )
 @click.option("--tasks", is_flag=True, help="Offer the routes that run supervised tasks.")
 @click.option("--tasks-execute", is_flag=True, help="As --tasks, and run their checks: no sandbox.")
+@click.option(
+    "--accept",
+    type=click.Choice(["working-tree", "pull-request"]),
+    help="Where an accepted lesson goes. By default a pull request, if there are tokens.",
+)
 @json_option
 @click.pass_context
 def command(
@@ -38,6 +43,7 @@ def command(
     rate: int,
     tasks: bool,
     tasks_execute: bool,
+    accept: str | None,
     as_json: bool,
 ) -> None:
     """Serve the dashboard and the signals API on this project's store, until interrupted.
@@ -56,7 +62,7 @@ def command(
     with open_project() as project:
         project.store.ping()  # a bad store is named here, and is upgraded before the workers start
     mode = "execute" if tasks_execute else "on" if tasks else "off"
-    config = ServerConfig(project.places.root, rate, mode)
+    config = ServerConfig(project.places.root, rate, mode, accept=accept or "")
     listener = server.bind(config, host, port)
     port = listener.getsockname()[1]
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from afterword.core.options.share import TRANSPORTS
+from afterword.core.options.share import ERRORS, TRANSPORTS
 from afterword.core.options.skills import POOL
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ _GRACE_SECONDS = 0.1
 
 
 def flush(settings: Settings, deadline: Deadline) -> None:
-    """Nothing is started without a transport, or with no signal since the last full delivery."""
+    """Nothing is started without a transport, or with nothing new since the last full delivery."""
     places = settings.places
     if not any(settings[option] for option in ROUTES) or deadline.left() < _LEAST_SECONDS:
         return
@@ -30,7 +30,8 @@ def flush(settings: Settings, deadline: Deadline) -> None:
     folders = dict.fromkeys([places.signals, os.path.join(places.root, ".signals")])
     times = [str(os.stat(folder).st_mtime_ns) for folder in folders if os.path.isdir(folder)]
     state, path = " ".join(times).encode(), os.path.join(places.state, "cache", "flushed")
-    if times and read_regular(path, 100) != state and _push(places.root, deadline):
+    is_due = settings[ERRORS] or (times and read_regular(path, 100) != state)
+    if is_due and _push(places.root, deadline):
         replace_file(path, state, durable=False)
 
 

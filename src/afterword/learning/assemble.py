@@ -55,7 +55,8 @@ class Held:
     tasks: Mapping[str, str]
 
 
-def read_held(project: Project, now: float) -> Held:
+def read_held(project: Project, now: float, since: float | None = None) -> Held:
+    """A caller that reads no note before `since` needs no task from before it."""
     (lessons, history), decisions = traces_and_history(project), load_decisions(project.places)
     dismissed = decisions.dismissed if decisions else None
     known = stored.entries(project.store)
@@ -72,7 +73,7 @@ def read_held(project: Project, now: float) -> Held:
         approved=approved,
         counted=counted,
         observed=with_approved(counted, approved),
-        tasks=signals.tasks(project.store),
+        tasks=signals.tasks(project.store, since),
     )
 
 

@@ -14,6 +14,7 @@ from afterword.intake.transcripts.history import History
 from afterword.learning.briefing import write_briefing
 from afterword.learning.drafts import list_lessons
 from afterword.learning.find_patterns import PatternFinder, PatternReport
+from afterword.learning.inbox import Inbox, InboxItem, inbox, learned_from
 from afterword.learning.lessons.already_documented import Written
 from afterword.learning.lessons.draft import Draft
 from afterword.learning.lessons.not_followed import not_followed
@@ -29,16 +30,18 @@ from afterword.learning.rule_effects.effects import Effects, rule_effects
 from afterword.learning.shared_skills.shared import SHARING_SECONDS, Shared, Sharing, review_sources
 from afterword.learning.trust.query import TrustReport, trust_in
 from afterword.signals.signal import Signal
-from afterword.store import signals
+from afterword.store import escalations, windowed
+from afterword.store.escalation import WAITING
+from afterword.store.escalations import Filter
 from afterword.store.project import Project
-from afterword.store.window import Window
+from afterword.store.window import ALL_TIME
 
 MOST_LISTED = 50
 
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """`escalations` are the newest of `escalated` in the window, blocking ones first.
+    """`inbox` and `escalations` are what waits for a person, whatever the window; worst first.
 
     `briefing` counts the items that the next run will start with.
     """
@@ -49,7 +52,7 @@ class Review:
     trust: TrustReport
     survey: PatternReport
     escalations: list[Signal]
-    escalated: int
+    inbox: Inbox
     proposals: list[Proposal]
     briefing: int
     most: int | None
@@ -87,6 +90,7 @@ class Review:
         patterns = self.survey.patterns
         return {
             "window": self.survey.window.label,
+            "inbox": self.inbox,
             "drafts": self.drafts[: self.most],
             "repeats": self.repeats,
             "escalations": self.escalations,
@@ -120,23 +124,28 @@ def review(
     offline: bool = False,
     history: bool = False,
     writer: Callable[[Project], None] | None = None,
+    tasks: Sequence[InboxItem] = (),
 ) -> Review:
     """Store, outcomes, patterns, proposals, trust, and the briefing for the next run.
 
     A trial and a merge happen between two reviews; a survey shows what came of them.
+    `tasks` are the supervised ones that wait.
     """
     imported, past = _take_in(project, paths, history, offline)
     grading = grade(project)
     if writer:
         writer(project)
     sharing = review_sources(project, window, propose=propose, offline=offline)
-    survey, proposals = _find_and_propose(project, sharing, window, propose, offline)
+    finder = PatternFinder(project, window)
+    survey, proposals = _find_and_propose(project, sharing, finder, propose, offline)
     trust = trust_in(project, survey.window, bounded=bounded, loaded=survey.runs)
     briefing = write_briefing(project, sharing.added_to(survey), trust.records)
     imported.issues += sharing.issues + ([] if offline else push(project, SHARING_SECONDS).issues)
 
     most = MOST_LISTED if bounded else None
-    escalations, escalated = _escalations(project, survey.window, most)
+    all_time = survey
+    if survey.window.since is not None:
+        all_time = sharing.own_part(finder.survey(register=False, window=ALL_TIME))
     return Review(
         at=time.time(),
         imported=imported,
@@ -146,9 +155,10 @@ def review(
         proposals=proposals + sharing.proposals,
         trust=trust,
         briefing=briefing,
-        escalations=escalations,
-        escalated=escalated,
-        effects=rule_effects(project),
+        escalations=_waiting_signals(project, most),
+        inbox=inbox(project, learned_from(project, all_time), tasks, most),
+        # A rule's effect takes many runs to show, so only a window that was asked for cuts them.
+        effects=rule_effects(project, None if survey.window.automatic else survey.window.since),
         versions=skill_versions(survey.runs),
         shared=sharing.sources,
         written=not_followed(project, survey.patterns[:most]),
@@ -168,18 +178,22 @@ def _take_in(
 
 
 def _find_and_propose(
-    project: Project, sharing: Sharing, window: str | None, propose: bool, offline: bool
+    project: Project, sharing: Sharing, finder: PatternFinder, propose: bool, offline: bool
 ) -> tuple[PatternReport, list[Proposal]]:
     """The survey shows each pattern as the proposals left it."""
-    surveyor = PatternFinder(project, window)
-    survey = sharing.own_part(surveyor.survey())
+    survey = sharing.own_part(finder.survey())
     found = [*survey.patterns, *survey.alerts]
     proposals = propose_due(project, found, offline=offline) if propose else []
-    return sharing.own_part(surveyor.survey()) if proposals else survey, proposals
+    return sharing.own_part(finder.survey()) if proposals else survey, proposals
 
 
-def _escalations(project: Project, window: Window, most: int | None) -> tuple[list[Signal], int]:
-    newest, in_all = signals.find(
-        project.store, types=["escalation"], since=window.since, limit=most
-    )
-    return sorted(newest, key=lambda signal: (not signal.get("blocking"), -signal.at)), in_all
+def _waiting_signals(project: Project, most: int | None) -> list[Signal]:
+    """An execution that has an `escalation` block gets that block's reason at its top."""
+    waiting = escalations.find(project.store, Filter(WAITING), most)
+    by_run = windowed.signals_of(project.store, {one.run_id for one in waiting})
+    return [
+        replace(signal, document={"reason": one.reason, **signal.document, "state": one.state})
+        for one in waiting
+        for signal in by_run[one.run_id]
+        if signal.id == one.id
+    ]

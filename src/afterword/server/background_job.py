@@ -12,7 +12,7 @@ REST_RATIO = 20
 _log = logging.getLogger("afterword")
 
 
-class Chore:
+class BackgroundJob:
     """One at a time, in a thread. A slow one then rests, so it takes a twentieth of the time."""
 
     def __init__(self, rest: float = 0.0) -> None:

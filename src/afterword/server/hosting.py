@@ -5,31 +5,57 @@ import logging
 import os
 import re
 import threading
+import time
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from afterword.core.errors import AfterwordError
 from afterword.core.paths import Places
 from afterword.intake.collect import collect
 from afterword.intake.sharing.push import push
+from afterword.learning.audit import AuditFinding, audit
 from afterword.learning.find_patterns import choose_window, update_patterns
+from afterword.learning.inbox import KINDS, Inbox, Kind, Learned, inbox, learned_from
+from afterword.learning.lessons.draft import Draft
+from afterword.learning.patterns.model import Pattern
 from afterword.learning.trust.drift import OverTime
 from afterword.learning.trust.query import over_time
-from afterword.server.background_job import Chore
+from afterword.server.background_job import BackgroundJob
 from afterword.server.views.board import Board, Scope
-from afterword.store import runs, windowed
+from afterword.store import decisions, runs, search, windowed
 from afterword.store.project import Project
 from afterword.supervisor.project import task_files
+from afterword.supervisor.waiting import waiting_tasks
 
 PROJECT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 COLLECT_EVERY_SECONDS = 1.0
-DRIFT_EVERY_SECONDS = 600.0
+DRIFT_EVERY_SECONDS, SURVEY_EVERY_SECONDS = 600.0, 60.0
 FEW_ROWS, WAIT_SECONDS = 5_000, 20.0
 PUSH_EVERY_SECONDS = 30.0
 
+_TEACHING = ("lesson", "pattern")
 _log = logging.getLogger("afterword")
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """A project's lessons and patterns over all time, as they were `at` that time.
+
+    `by_id` also has what stands behind a writer's lessons, and ids that were merged into another.
+    `decision` is the last one on a lesson or a pattern that it has seen.
+    """
+
+    learned: Learned
+    patterns: Sequence[Pattern]
+    by_id: Mapping[str, Pattern]
+    audit: Sequence[AuditFinding]
+    at: float
+    decision: int
+
+    def lesson(self, name: str) -> Draft | None:
+        return next((lesson for lesson in self.learned.lessons if lesson.id == name), None)
 
 
 class Hosting:
@@ -38,10 +64,16 @@ class Hosting:
     def __init__(self, own: Project, collect_every: float = COLLECT_EVERY_SECONDS) -> None:
         self.own = own
         self.default = own.store.project
-        self._collecting = Chore(collect_every)
-        self._grouping: dict[str, Chore] = defaultdict(Chore)
-        self._drifting: dict[str, Chore] = defaultdict(lambda: Chore(DRIFT_EVERY_SECONDS))
+        self._collecting = BackgroundJob(collect_every)
+        self._grouping: dict[str, BackgroundJob] = defaultdict(BackgroundJob)
+        self._drifting: dict[str, BackgroundJob] = defaultdict(
+            lambda: BackgroundJob(DRIFT_EVERY_SECONDS)
+        )
         self._drift: dict[str, OverTime] = {}
+        self._surveying: dict[str, BackgroundJob] = defaultdict(
+            lambda: BackgroundJob(SURVEY_EVERY_SECONDS)
+        )
+        self._surveys: dict[str, Survey] = {}
 
     def project(self, name: str) -> Project:
         if name == self.default:
@@ -78,6 +110,36 @@ class Hosting:
 
         return Board(project, choose_window(project, window), scope or Scope(), regroup)
 
+    def survey(self, name: str) -> Survey | None:
+        """It reads all history, so a large store's may be some minutes old, or None at first."""
+        project, job = self.project(name), self._surveying[name]
+
+        def work() -> None:
+            at, decision = time.time(), decisions.last_of(project.store, _TEACHING)
+            report = update_patterns(project, "all", register=False)
+            learned = learned_from(project, report)
+            by_id = {pattern.id: pattern for pattern in learned.patterns}
+            by_id |= {old: by_id[heir] for old, heir in report.successors.items() if heir in by_id}
+            findings = audit(project, report) if project is self.own else []
+            self._surveys[name] = Survey(learned, report.patterns, by_id, findings, at, decision)
+
+        _ask(job, work, project, "notes", "runs")
+        decision = decisions.last_of(project.store, _TEACHING)
+        for _ in range(2):  # the one under way may have begun before that decision
+            if name in self._surveys and self._surveys[name].decision < decision:
+                job.ask(work, WAIT_SECONDS / 2, rest=False)
+        return self._surveys.get(name)
+
+    def inbox(
+        self, name: str, survey: Survey | None, limit: int, kinds: Collection[Kind] = KINDS
+    ) -> Inbox:
+        project, learned = self.project(name), survey.learned if survey else Learned()
+        return inbox(project, learned, waiting_tasks(project), limit, kinds)
+
+    def names(self) -> list[str]:
+        """Of the projects that the store has signals of, and this server's own."""
+        return sorted({self.default, *windowed.project_names(self.own.store)})
+
     def drift(self, name: str) -> OverTime | None:
         """Over all time, as an alarm needs. None until a large store's is first worked out."""
         project = self.project(name)
@@ -88,7 +150,7 @@ class Hosting:
         _ask(self._drifting[name], work, project, "runs")
         return self._drift.get(name)
 
-    def keep_house(self, stop: threading.Event) -> None:
+    def run_upkeep(self, stop: threading.Event) -> None:
         """Fold what arrives and drain the own project's outbox, until `stop` is set."""
         said: set[str] = set()
         pause = 0.0
@@ -98,7 +160,9 @@ class Hosting:
                 troubles = {i.message for i in push(self.fresh(self.default), pause).issues}
                 for name in runs.projects_to_fold(self.own.store):
                     runs.fold(replace(self.own.store, project=name))
-                task_files(self.own).sweep()
+                search.update_index(self.own.store)
+                for name in self.names():
+                    task_files(self.project(name)).sweep()
             except (AfterwordError, OSError) as error:
                 troubles = {str(error)}
             for trouble in troubles - said:
@@ -107,8 +171,11 @@ class Hosting:
 
 
 def _ask(
-    chore: Chore, work: Callable[[], object], project: Project, reads: Literal["runs", "notes"]
+    job: BackgroundJob,
+    work: Callable[[], object],
+    project: Project,
+    *reads: Literal["runs", "notes"],
 ) -> None:
-    """The work reads a whole table, so a request waits for it only while that is small."""
-    is_large = windowed.has_more_than(project.store, reads, FEW_ROWS)
-    chore.ask(work, 0 if is_large else WAIT_SECONDS, rest=is_large)
+    """The work reads whole tables, so a request waits for it only while they are small."""
+    is_large = any(windowed.has_more_than(project.store, table, FEW_ROWS) for table in reads)
+    job.ask(work, 0 if is_large else WAIT_SECONDS, rest=is_large)

@@ -4,7 +4,6 @@ import threading
 from concurrent.futures import Future
 
 from afterword.core.errors import AfterwordError
-from afterword.learning.decisions import Decider, decide
 from afterword.store.project import Project
 from afterword.supervisor.task import Task
 from afterword.supervisor.tasks import RunOptions, run_task
@@ -14,28 +13,13 @@ MAX_RUNNING = 8
 _slots = threading.BoundedSemaphore(MAX_RUNNING)
 
 
-def start_task(project: Project, task: Task, decider: Decider, *, execute: bool) -> None:
+def start_task(project: Project, task: Task, *, execute: bool) -> None:
     """Start a new task or resume a waiting one. It returns once any worker can find it running."""
     if (task.check or task.check_command) and not execute:
         raise AfterwordError(
             "forbidden", "A check runs code; start the server with --tasks-execute."
         )
-    action, name = "resumed" if task.is_waiting else "started", task.run_id
-    given = repr((task.text, task.guidance[-1:], task.budget))
     options = RunOptions(execute=execute, store_signals=True)
-    decide(
-        project,
-        decider,
-        "task",
-        name,
-        action,
-        lambda: _run_in_thread(project, task, options),
-        run_id=name,
-        given=given,
-    )
-
-
-def _run_in_thread(project: Project, task: Task, options: RunOptions) -> None:
     if not _slots.acquire(blocking=False):
         raise AfterwordError("too_many_tasks", f"{MAX_RUNNING} tasks are running.")
     started: Future[None] = Future()

@@ -61,3 +61,11 @@ def latest(store: Store, limit: int | None) -> list[Decision]:
     with store.read() as connection:
         rows = connection.execute(query.order_by(table.c.seq.desc()).limit(limit))
         return [Decision(*row) for row in rows]
+
+
+def last_of(store: Store, kinds: Collection[str]) -> int:
+    """The `seq` of the latest decision of these kinds, or 0."""
+    query = sa.select(table.c.seq).where(table.c.project + "" == store.project)  # by the key
+    with store.read() as connection:
+        query = query.where(table.c.kind.in_(kinds)).order_by(table.c.seq.desc())
+        return connection.scalar(query.limit(1)) or 0

@@ -17,7 +17,10 @@ COLUMNS = [table.c[field.name] for field in fields(Escalation)]
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """`of_runs` maps `skill`, `agent` or `model` to a name; None is a run that does not say."""
+    """`of_runs` maps `skill`, `agent` or `model` to a name; None is a run that does not say.
+
+    `but_tasks` are the ids of supervised tasks whose stops are left out.
+    """
 
     states: Collection[str] = STATES
     since: float | None = None
@@ -25,6 +28,7 @@ class Filter:
     blocking: bool = False
     run_id: str | None = None
     of_runs: Mapping[str, str | None] | None = None
+    but_tasks: Collection[str] = ()
 
     def conditions(self, store: Store) -> list[Any]:
         terms = [table.c.project == store.project]
@@ -36,6 +40,8 @@ class Filter:
             terms.append(table.c.blocking)
         if self.run_id is not None:
             terms.append(table.c.run_id == self.run_id)
+        if self.but_tasks:
+            terms.append(~(table.c.of_task & table.c.run_id.in_(self.but_tasks)))
         if self.of_runs:
             run = tables.runs.c
             theirs = (run[name] == value for name, value in self.of_runs.items())

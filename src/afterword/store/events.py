@@ -64,6 +64,15 @@ def events(
         return _in_order(connection, query)
 
 
+def after(store: Store, kind: str, seq: int, limit: int) -> dict[int, Event]:
+    """The next of this kind in the order they were stored, by their numbers."""
+    # `|| ''` keeps the database on the primary key, which is already in this order.
+    ours = table.c.project + "" == store.project, table.c.kind == kind, table.c.seq > seq
+    with store.read() as connection:
+        rows = connection.execute(sa.select(table).where(*ours).order_by(table.c.seq).limit(limit))
+        return {r.seq: Event(r.kind, r.run_id, r.at, json.loads(r.facts)) for r in rows}
+
+
 def of_runs(
     store: Store, connection: sa.Connection, run_ids: Collection[str], kinds: Collection[str]
 ) -> dict[str | None, list[Event]]:

@@ -11,7 +11,7 @@ from afterword.core.clock import credible
 from afterword.core.progress import SILENT, Progress
 from afterword.signals.protocol import SCORES
 from afterword.signals.signal import Signal
-from afterword.store import escalations, events, identities, signals, tables
+from afterword.store import escalations, events, identities, shared_errors, signals, tables
 from afterword.store.database import BATCH, Store, batches
 from afterword.store.run import (
     RUN_KINDS,
@@ -68,6 +68,8 @@ def _fold_rows(store: Store, connection: sa.Connection, result: Iterable[Any]) -
         connection,
         [(row.id, note) for row in rows for note in notes_of(by_id[row.id], by_id[row.id].run_id)],
     )
+    if shared := [event for row in rows for event in shared_errors.events_of(by_id[row.id])]:
+        observe(store, connection, shared)
     done = table.update().where(table.c.seq.in_([row.seq for row in rows]))
     connection.execute(done.values(pending=False))
 

@@ -160,11 +160,12 @@ def of_runs(
     return found
 
 
-def tasks(store: Store) -> dict[str, str]:
+def tasks(store: Store, since: float | None = None) -> dict[str, str]:
     """By run, the task that its signals name. Runs with one task are retries of it."""
     query = sa.select(table.c.run_id, table.c.document).where(
         table.c.project == store.project, table.c.document.contains('"task_id"', autoescape=True)
     )
+    query = query if since is None else query.where(table.c.at >= since)
     with store.read() as connection:
         named = ((run, json.loads(text).get("task_id")) for run, text in connection.execute(query))
         return {run: f"task {task}" for run, task in named if task not in (None, "")}

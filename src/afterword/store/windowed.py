@@ -17,16 +17,6 @@ def has_more_than(store: Store, of: Literal["runs", "notes"], rows: int) -> bool
         return connection.scalar(query.order_by(table.c.at).offset(rows).limit(1)) is not None
 
 
-def observed_runs(store: Store, before: float, limit: int) -> set[str]:
-    """The runs of the latest observations before that time."""
-    event = tables.events.c
-    query = sa.select(event.run_id).where(
-        event.project == store.project, event.kind == "observation", event.at < before
-    )
-    with store.read() as connection:
-        return set(connection.scalars(query.order_by(event.at.desc()).limit(limit)))
-
-
 def latest_run_time(store: Store) -> float | None:
     query = sa.select(sa.func.max(tables.runs.c.at)).where(tables.runs.c.project == store.project)
     with store.read() as connection:
@@ -42,3 +32,15 @@ def reviews_around(store: Store, at: float) -> list[Signal]:
 def signals_of(store: Store, run_ids: Collection[str]) -> dict[str, list[Signal]]:
     with store.read() as connection:
         return signals.of_runs(store, connection, run_ids)
+
+
+def project_names(store: Store, most: int = 200) -> list[str]:
+    """Each step of this finds the next name in an index; DISTINCT would read all of it."""
+    name, names = tables.signals.c.project, [""]
+    with store.read() as connection:
+        while len(names) <= most:
+            following = connection.scalar(sa.select(sa.func.min(name)).where(name > names[-1]))
+            if following is None:
+                break
+            names.append(following)
+    return names[1:]

@@ -7,6 +7,8 @@ from afterword.store.project import Project
 from afterword.supervisor.project import task_files
 from afterword.supervisor.task import PIPELINE, Task
 
+FEWEST_TOKENS = 20_000
+
 
 def cancel_task(project: Project, name: str, decider: Decider) -> Task:
     """Ask a running task to stop, or close one that waits. One that has ended stays as it is."""
@@ -47,7 +49,12 @@ def resume_command(task: Task) -> str | None:
         return None
     words = ["afterword", "supervise", "resume", task.run_id[:8]]
     words += ["--execute"] if task.check or task.check_command else []
-    return command(*words, *(["--budget", str(task.budget)] if task.budget else []))
+    return command(*words, *(["--budget", str(further_tokens(task))] if task.budget else []))
+
+
+def further_tokens(task: Task) -> int:
+    """A budget to offer for going on: as much again, and enough for the pipeline's four steps."""
+    return max(task.budget or 0, task.tokens, FEWEST_TOKENS)
 
 
 def _closed(project: Project, task: Task, decider: Decider) -> Task:

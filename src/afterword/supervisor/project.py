@@ -1,6 +1,5 @@
 """Join the supervisor to a project: its settings, store, signals, telemetry and task files."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -14,7 +13,6 @@ from afterword.checks.execute import Limits
 from afterword.core import journal
 from afterword.core.errors import AfterwordError
 from afterword.core.options import supervisor as options
-from afterword.core.paths import user_state
 from afterword.core.settings import Settings
 from afterword.core.user_code import run_file
 from afterword.guidance.engine import firing
@@ -26,6 +24,7 @@ from afterword.supervisor.ports import SignalSink
 from afterword.supervisor.session import Session
 from afterword.supervisor.task import Task
 from afterword.supervisor.task_files import TaskFiles
+from afterword.supervisor.waiting import tasks_folder
 
 _SHARES = (
     options.BAR,
@@ -105,11 +104,10 @@ def _load(path: str) -> list[Rule]:
 
 
 def task_files(project: Project) -> TaskFiles:
-    """They lie outside the repository, so that a clone cannot bring a task with it."""
-    owner = hashlib.sha256(os.fsencode(os.path.realpath(project.places.main))).hexdigest()[:16]
-    folder = os.path.join(user_state(), "tasks", owner)
     settings = project.settings
-    return TaskFiles(folder, settings[options.KEEP_DAYS], settings[options.RESULT_HOURS])
+    return TaskFiles(
+        tasks_folder(project), settings[options.KEEP_DAYS], settings[options.RESULT_HOURS]
+    )
 
 
 def reopen(project: Project, run_id: str, guidance: str, budget: int | None) -> Task:

@@ -4,7 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
+import uvicorn
 
+from afterword.server.web import stalls
+from afterword.server.web.app import create_app
+from afterword.server.web.config import ServerConfig
 from tests.support.server import Server
 from tests.support.signals import execution
 
@@ -39,6 +43,32 @@ def test_it_serves_what_the_repository_holds_and_limits_the_rate(cli, repo):
     assert replies[0].json()["total"] == 1
     assert [reply.status_code for reply in replies] == [200, 200, 200, 429]
     assert 0 < int(replies[3].headers["Retry-After"]) <= 60
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"",
+        b"POST /v1/sig",
+        b"POST /v1/signals HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{",
+    ],
+)
+def test_a_client_that_stalls_in_mid_request_is_dropped_quietly(repo, monkeypatch, caplog, sent):
+    monkeypatch.setattr(stalls, "STALL_SECONDS", 0.2)
+    app = create_app(ServerConfig(str(repo.path)))
+    server = uvicorn.Server(
+        uvicorn.Config(app, http=stalls.DroppingProtocol, lifespan="off", log_config=None)
+    )
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        pool.submit(server.run, [listener])
+        try:
+            with socket.create_connection(listener.getsockname(), timeout=60) as client:
+                client.sendall(sent)
+                assert client.recv(100) == b""
+        finally:
+            server.should_exit = True
+    app.state.hosting.own.close()
+    assert [record for record in caplog.records if record.levelname != "INFO"] == []
 
 
 def test_workers_share_one_rate_limit(repo):

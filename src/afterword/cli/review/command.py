@@ -49,6 +49,7 @@ def command(
     from afterword.learning.review import review
     from afterword.learning.rule_effects.reminders import person_merges
     from afterword.store.project import open_project
+    from afterword.supervisor.waiting import waiting_tasks
 
     for path in paths:
         if not os.path.exists(path):
@@ -66,6 +67,7 @@ def command(
             offline=offline,
             history=history,
             writer=writing,
+            tasks=waiting_tasks(project),
         )
     if page:
         from afterword.server.web.rendering import report_page

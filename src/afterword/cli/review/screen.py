@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from afterword.cli import trust
+from afterword.cli.base import Hint
 from afterword.cli.hints import INIT, PROPOSE
 from afterword.cli.layout import faint, heading, severity, table, wrap
 from afterword.cli.lessons.text import lesson_lines
@@ -16,15 +17,16 @@ from afterword.cli.signals import grade as signals_grade
 from afterword.core.clock import day
 from afterword.core.estimate import Estimate
 from afterword.core.text import count, printable
+from afterword.learning.inbox import NOUNS, InboxItem
 from afterword.learning.lessons.proposal import Proposal
 from afterword.learning.lessons.publish import Published
 from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.versions import SkillVersion
 from afterword.learning.review import Review
 from afterword.learning.shared_skills.shared import Shared
-from afterword.signals.signal import Signal
 
 ON_SCREEN = 6
+WORST = Hint("See the most urgent with `{command}`.")
 
 
 def screen(done: Review, everything: bool = False) -> str:
@@ -42,9 +44,9 @@ def screen(done: Review, everything: bool = False) -> str:
     drifts = done.trust.over_time.new_alarms
     parts = [
         heading(_headline(done, len(unwell))),
+        _inbox(done, most),
         _section("Drafts to decide on", [*map(lesson_lines, done.drafts[:most])], len(done.drafts)),
         review_history.repeat_lines(done.repeats),
-        _section("Escalations", [*map(_escalation, done.escalations[:most])], done.escalated),
         _section("Drift", [wrap(alarm.describe(), 2) for alarm in drifts[:most]], len(drifts)),
         _section("Skill health", [*map(health_lines, unwell[:most])], len(unwell)),
         _patterns("Recurring troubles", undrafted, most),
@@ -86,6 +88,8 @@ def next_step(done: Review, is_set_up: bool) -> str | None:
         return review_history.WORD()
     if done.open_patterns:
         return patterns.SHOW(id=done.open_patterns[0].id)
+    if done.inbox.items:
+        return WORST(command=done.inbox.items[0].command)
     if done.history is None and not (done.survey.counted.sessions or done.survey.runs):
         return review_history.HINT()
     if not is_set_up and not done.trust.trust.overall.reported:
@@ -96,8 +100,10 @@ def next_step(done: Review, is_set_up: bool) -> str | None:
 def _headline(done: Review, unwell: int) -> str:
     pooled = [pattern for shared in done.shared for pattern in shared.patterns]
     counts = (
-        (len(done.drafts), "draft lesson"),
-        (done.escalated, "escalation"),
+        *(
+            (done.inbox.counts.get(kind, 0), NOUNS[kind])
+            for kind in ("escalation", "task", "lesson")
+        ),
         (len(done.trust.over_time.new_alarms), "drift alarm"),
         (unwell, "ailing skill"),
         (len(done.open_patterns) + len(done.open_elsewhere), "recurring trouble"),
@@ -105,6 +111,7 @@ def _headline(done: Review, unwell: int) -> str:
         (len(_to_retire(done)), "spent lesson"),
     )
     needs = ", ".join(count(number, noun) for number, noun in counts if number)
+    needs = needs or ", ".join(count(n, NOUNS[kind]) for kind, n in done.inbox.counts.items())
     if needs:
         return f"Needs attention: {needs}."
     under_way = [p for p in (*done.survey.patterns, *pooled) if p.state == "in-progress"]
@@ -136,15 +143,24 @@ def _section(title: str, entries: Sequence[str], total: int = 0) -> str:
     return "\n".join([heading(title), *lines]) if lines else ""
 
 
-def _escalation(signal: Signal) -> str:
-    rating = severity(signal.get("severity").upper()) if signal.get("severity") else "unrated"
-    blocking = ", blocking" if signal.get("blocking") else ""
-    sender = printable(signal.get("agent_name") or "unknown", 40)
-    lines = [f"  {signal.id[:8]}  {rating}{blocking}  {faint(f'{sender}, {day(signal.at)}')}"]
-    lines.append(wrap(printable(signal.get("reason") or "No reason was given.", 280), 4))
-    if asked := signal.get("requested_action"):
-        lines.append(wrap(f"Asks: {printable(asked, 180)}", 4))
-    return "\n".join(lines)
+def _inbox(done: Review, most: int | None) -> str:
+    """The inbox, less what the sections on the window's drafts, patterns and skills tell."""
+    told = {one.id for one in done.drafts} | {one.id for one in done.open_patterns}
+    told |= {health.id for health in done.survey.health if health.severity}
+    told |= {pattern.id for pattern in done.in_state("in-progress", "verifying", "resolved")}
+    items = [item for item in done.inbox.items if item.id not in told]
+    total = done.inbox.total - sum(item.id in told for item in done.inbox.learned)
+    return _section("Waiting for a person", [*map(_inbox_item, items[:most])], total)
+
+
+def _inbox_item(item: InboxItem) -> str:
+    facts = [item.source and printable(item.source, 40), item.runs and count(item.runs, "run")]
+    facts += [item.at and day(item.at), item.state != "open" and item.state]
+    rating = severity(item.severity.upper()) + ", blocking" * item.blocking
+    about = faint(", ".join(fact for fact in facts if isinstance(fact, str)))
+    lines = [f"  {item.short_id}  {rating}  {item.noun}  {about}".rstrip()]
+    texts = (item.title, item.detail, *item.warnings)
+    return "\n".join([*lines, *(wrap(printable(text, 280), 4) for text in texts if text)])
 
 
 _HEADER = ("Skill", "Version", "Runs", "Last used", "Confidence", "Quality", "Health")

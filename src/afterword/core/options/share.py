@@ -53,6 +53,13 @@ ADAPTER = Option(
     guarded=True,
     code=lambda value: [place for place in value.rsplit(":", 1)[:-1] if place.endswith(".py")],
 )
+ERRORS = Option(
+    "share.errors",
+    False,
+    "Also send the masked error lines that sessions met, and the commands that mended them.",
+    env="AFTERWORD_SHARE_ERRORS",
+    guarded=True,
+)
 WEBHOOK = Option(
     "escalation.webhook",
     "",

@@ -84,7 +84,7 @@ def untrusted(project: Project) -> list[Issue]:
     settings = project.settings
     return [
         Issue("untrusted", f"{o.key} in afterword.toml is ignored until `afterword init --trust`.")
-        for o in _OPTIONS
+        for o in (*_OPTIONS, share.ERRORS)
         if settings.is_withheld(o) and not settings[o]
     ]
 

@@ -9,6 +9,7 @@ from typing import Any
 from afterword.core.clock import Deadline
 from afterword.core.errors import AfterwordError
 from afterword.core.files import Lock
+from afterword.core.options.share import ERRORS
 from afterword.guidance.reply import Issue
 from afterword.intake.sharing.channels import (
     PERSON,
@@ -17,10 +18,12 @@ from afterword.intake.sharing.channels import (
     open_channels,
     outgoing,
 )
+from afterword.intake.sharing.errors import add_errors_to_outbox
 from afterword.intake.transports.transport import Transport
 from afterword.signals.signal import Signal
 from afterword.store import outbox
 from afterword.store.project import Project
+from afterword.store.shared_errors import BLOCK
 
 
 @dataclass(slots=True)
@@ -56,6 +59,8 @@ def push(project: Project, seconds: float, *, dry_run: bool = False) -> Pushed:
     """Send for at most `seconds`, shared among the channels. The caller has collected."""
     deadline = Deadline(seconds)
     channels, issues = open_channels(project)
+    if channels and project.settings[ERRORS]:
+        add_errors_to_outbox(project.store)
     deliveries = [
         Delivery(channel.name, [f"{t.name} {t.target}" for t in channel.transports])
         for channel in channels
@@ -80,7 +85,9 @@ def push(project: Project, seconds: float, *, dry_run: bool = False) -> Pushed:
 
 def _waiting(project: Project, channel: Channel) -> Iterator[Signal]:
     types = ["escalation"] if channel.name == PERSON else []
-    return filter(channel.takes, outbox.waiting(project.store, channel.name, types))
+    waiting = filter(channel.takes, outbox.waiting(project.store, channel.name, types))
+    # Errors that were put in the outbox stay there once the project stops sharing them.
+    return waiting if project.settings[ERRORS] else (s for s in waiting if not s.get(BLOCK))
 
 
 def _drain(

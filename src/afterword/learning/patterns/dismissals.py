@@ -32,6 +32,7 @@ class Dismissal:
     summary: str = ""
     field: str = ""
     wordings: tuple[str, ...] = ()
+    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,8 @@ def read_decisions(text: str, name: str) -> Decisions:
         if not isinstance(wordings, list):
             raise _bad(name, "`wordings` must be a list")
         about = (str(table.get("summary", "")), str(table.get("field", "")))
-        dismissed[_id(table)] = Dismissal(_id(table), *about, tuple(map(str, wordings)))
+        reason = str(table.get("reason", ""))
+        dismissed[_id(table)] = Dismissal(_id(table), *about, tuple(map(str, wordings)), reason)
     notes = _tables(document, "note", name)
     return Decisions(dismissed, {_id(table): str(table.get("pattern", "")) for table in notes})
 

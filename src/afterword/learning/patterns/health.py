@@ -47,12 +47,12 @@ def skill_health(runs: Sequence[Run], window: Window, now: float) -> list[SkillH
     """One for each skill that a run in the window reported on, the worst first."""
     by_skill: dict[str | None, list[Run]] = defaultdict(list)
     for run in runs:
-        if run.reported or run.escalated:
-            by_skill[run.skill].append(run)
+        by_skill[run.skill].append(run)
     found = [
         _health(skill, recent, _fall(own, window, now))
         for skill, own in by_skill.items()
-        if (recent := [run for run in own if window.holds(run.at)])
+        for recent in [[run for run in own if window.holds(run.at)]]
+        if any(run.reported or run.escalated for run in recent)
     ]
     return sorted(found, key=lambda h: (h.severity is None, h.severity, -h.runs, h.skill or ""))
 
@@ -89,7 +89,9 @@ def as_alert(health: SkillHealth, runs: Iterable[Run], window: Window) -> Patter
     )
 
 
-def _health(skill: str | None, runs: list[Run], fall: str | None) -> SkillHealth:
+def _health(skill: str | None, recent: list[Run], fall: str | None) -> SkillHealth:
+    """The worst runs often leave no self-report, so the grade is that of all the runs."""
+    runs = [run for run in recent if run.reported or run.escalated]
     scored = [(confidence, run.quality) for run in runs if (confidence := run.confidence)]
     unsure = [_is_unsure(run) for run in runs if run.confidence]
     escalated = [run.escalated for run in runs]
@@ -124,7 +126,7 @@ def _health(skill: str | None, runs: list[Run], fall: str | None) -> SkillHealth
         reasons=tuple(reasons.values()),
         rules=tuple(reasons),
         confidence=mean_of([said for said, _ in scored], 1, 5, _UNSCORED),
-        quality=mean_of([run.quality for run in runs if run.quality], 1, 5, _UNSCORED),
+        quality=mean_of([run.quality for run in recent if run.quality], 1, 5, _UNSCORED),
         unsure=unsure_share,
         escalated=escalated_share,
     )

@@ -9,13 +9,14 @@ from afterword.core.clock import iso
 from afterword.core.estimate import Estimate
 from afterword.learning.patterns.health import skill_health
 from afterword.learning.patterns.model import Severity
+from afterword.stats.interval import mean_of
 from afterword.store.run import Run
 from afterword.store.window import ALL_TIME
 
 
 @dataclass(frozen=True, slots=True)
 class SkillVersion:
-    """`runs` counts those that left no report too; the estimates are over the others."""
+    """`runs` counts those that left no report too, and so does `quality`."""
 
     skill: str
     version: str | None
@@ -51,4 +52,5 @@ def _version(skill: str, version: str | None, runs: list[Run]) -> SkillVersion:
         scores = health.confidence, health.quality, health.escalated
         return SkillVersion(*use, *scores, health.severity, health.reasons)
     unknown = Estimate.not_estimable("no run reported")
-    return SkillVersion(*use, unknown, unknown, unknown)
+    quality = mean_of([run.quality for run in runs if run.quality], 1, 5, "no run was graded")
+    return SkillVersion(*use, unknown, quality, unknown)

@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from afterword.store.database import Store
+from afterword.store.events import events as read_events
+from afterword.store.run import Event
 from afterword.store.tables import events
 
 
@@ -83,3 +85,26 @@ def _read(text: str) -> tuple[str, str, float]:
     share = facts.get("holdout")
     is_share = isinstance(share, (int, float)) and 0 < share <= 1
     return str(facts.get("rule")), str(facts.get("arm")), float(share) if is_share else 0.0
+
+
+def records(store: Store, rule: str, group: str, since: float | None) -> list[Event]:
+    """What one of a rule's figures counts, oldest first; `facts` say whether it was `violated`.
+
+    `group` is `shown`, `told`, `before` it came in, or `drawn` for the holdout.
+    """
+    kinds = ["firing"] if group == "shown" else ["due"]
+    own = [e for e in read_events(store, kinds=kinds, since=since) if e.facts.get("rule") == rule]
+    if group == "shown":
+        return [event for event in own if event.facts.get("shown")]
+    later = read_events(store, kinds=["violation"], since=since)
+    violated = {(event.run_id, repr(event.facts)) for event in later}
+    came_in = min((e.at for e in own if e.facts.get("arm") == "told"), default=float("inf"))
+
+    def is_in_group(event: Event) -> bool:
+        arm = event.facts.get("arm")
+        if group == "drawn":
+            return arm != "off" and bool(event.facts.get("holdout"))
+        return arm == "told" if group == "told" else arm == "off" and event.at <= came_in
+
+    once = {(e.run_id, repr(e.facts)): e for e in own if e.run_id and is_in_group(e)}
+    return [replace(e, facts={**e.facts, "violated": key in violated}) for key, e in once.items()]

@@ -10,7 +10,9 @@ from afterword.learning.patterns.assess import is_worth_reporting
 from afterword.learning.patterns.model import SEVERITIES as GRAVITIES
 from afterword.server.views.board import Board
 from afterword.signals.protocol import FEEDBACK, SEVERITIES, TYPES, UNREADABLE
+from afterword.store import escalations as stored_escalations
 from afterword.store import runs
+from afterword.store.escalations import Filter
 
 Row = dict[str, Any]
 
@@ -91,16 +93,22 @@ def pattern_evidence(board: Board) -> Iterator[Row]:
 
 def escalations(board: Board) -> Iterator[Row]:
     """Where an agent asked for a person; newest first."""
-    for escalation in board.escalations:
+    which = Filter(since=board.window.since, of_runs=board.scope.columns)
+    listed = stored_escalations.newest(board.project.store, which)
+    by_id = board.runs_of(escalation.run_id for escalation in listed)
+    for escalation in listed:
+        run = by_id.get(escalation.run_id)
         yield {
             "effective_time": iso(escalation.at),
-            "run_id": escalation.run.run_id,
-            "agent_name": escalation.run.agent or "",
-            "skill_used": escalation.run.skill or "",
+            "run_id": escalation.run_id,
+            "agent_name": (run and run.agent) or "",
+            "skill_used": (run and run.skill) or "",
             "severity": escalation.severity,
             "reason": escalation.reason,
             "blocking": escalation.blocking,
             "requested_action": escalation.requested_action,
+            "id": escalation.id,
+            "state": escalation.state,
         }
 
 

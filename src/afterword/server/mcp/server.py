@@ -41,7 +41,9 @@ def serve_stdio() -> None:
 
     use = "Call get_briefing before a task, and emit_signal once when it is finished."
     server = _server(
-        [*local.TOOLS, stored.LIST_PATTERNS, *lessons.TOOLS], answer, f"{use} {_TIERS}"
+        [*local.TOOLS, stored.LIST_PATTERNS, stored.LIST_INBOX, *lessons.TOOLS],
+        answer,
+        f"{use} {_TIERS}",
     )
 
     async def serve() -> None:

@@ -3,12 +3,14 @@
 import functools
 import inspect
 import json
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
 from afterword.core.errors import AfterwordError
-from afterword.core.sanitize import neutralise
+from afterword.core.risky_advice import risky_advice
+from afterword.core.sanitize import neutralise, quoted
 from afterword.core.text import count
 from afterword.guidance.engine import evaluate
 from afterword.guidance.reply import Issue, Reply
@@ -30,6 +32,10 @@ class Listing(Arguments):
     limit: int = Field(10, ge=1, le=200)
 
 
+class Limit(Arguments):
+    limit: int = Field(10, ge=1, le=200)
+
+
 class Submission(Arguments):
     signal: dict[str, Any] = Field(description="An execution, outcome, escalation or partnership.")
 
@@ -44,6 +50,7 @@ def list_patterns(caller: Caller, given: Listing) -> Reply:
     """Troubles that several runs have reported, those that need attention first."""
     board = caller.host().board(caller.project.store.project, given.window, Scope(given.skill))
     found = [p for p in board.patterns if is_listed(p) and p.state != "wont-fix"]
+    found = [pattern for pattern in found if not risky_advice(pattern.summary)]
     # One agent's words go to another, so they are worded as in a briefing.
     rows = [
         {
@@ -61,7 +68,10 @@ def list_patterns(caller: Caller, given: Listing) -> Reply:
     ]
     lines = [f"{count(len(found), 'pattern')} in {board.window.describe()}."]
     lines += [CAUTION] * bool(rows)
-    lines += ["- {id} {severity}, {state}, runs {run_count}: {summary}".format(**r) for r in rows]
+    lines += [
+        f"- {p.id} {p.severity}, {p.state}, runs {len(p.runs)}: {quoted(p.summary)}"
+        for p in found[: given.limit]
+    ]
     more = f"{len(found) - len(rows):,} more; raise `limit` to see them."
     return Reply(
         data=rows,
@@ -69,6 +79,29 @@ def list_patterns(caller: Caller, given: Listing) -> Reply:
         issues=[Issue("bounded", more)] if len(found) > len(rows) else [],
         findings=evaluate([lesson_outrun], found),
     )
+
+
+def list_inbox(caller: Caller, given: Limit) -> Reply:
+    """What waits for a person, worst first: escalations, stopped tasks, lessons and troubles."""
+    hosting, name = caller.host(), caller.project.store.project
+    hosting.fresh(name)
+    waiting = hosting.inbox(name, survey := hosting.survey(name), given.limit)
+    items = [
+        replace(item, title=_for_an_agent(item.title), detail=_for_an_agent(item.detail))
+        for item in waiting.items
+    ]
+    lines = [f"{count(waiting.total, 'item')} for a person to decide.", *[CAUTION] * bool(items)]
+    lines += [
+        f"- {item.short_id} {item.noun}, {item.severity}: {quoted(item.title)}" for item in items
+    ]
+    issues = [] if survey else [Issue("busy", "Lessons and patterns are still being read.")]
+    if more := waiting.total - len(items):
+        issues.append(Issue("bounded", f"{more:,} more; raise `limit` to see them."))
+    return Reply(replace(waiting, items=items), "\n".join(lines), issues=issues)
+
+
+def _for_an_agent(text: str) -> str:
+    return "Only a person may read this." if risky_advice(text) else neutralise(text)
 
 
 def submit_signal(caller: Caller, given: Submission) -> Reply:
@@ -87,9 +120,11 @@ def _get_report(name: str, caller: Caller, given: Question) -> Reply:
 
 
 LIST_PATTERNS = Tool("list_patterns", "read", Listing, list_patterns)
+LIST_INBOX = Tool("list_inbox", "read", Limit, list_inbox)
 TOOLS = (
     Tool("submit_signal", "write", Submission, submit_signal),
     LIST_PATTERNS,
+    LIST_INBOX,
     *(
         Tool(
             "get_" + _RENAMED.get(name, name).replace("-", "_"),

@@ -13,15 +13,21 @@ from afterword.store.run import Run
 from afterword.store.window import HOUR, Window
 
 K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
 
 KINDS: dict[str, Callable[[Run], bool]] = {
     "paired": lambda run: bool(run.confidence and run.quality),
     "reported": lambda run: run.reported,
     "lost": lambda run: not run.reported,
+    "lost_graded": lambda run: not run.reported and run.quality is not None,
     "graded": lambda run: run.quality is not None,
     "ungraded": lambda run: run.quality is None,
     "escalated": lambda run: run.escalated,
     "assessed": lambda run: run.reported or run.escalated,
+    "scored": lambda run: bool(run.confidence),
+    "overclaimed": lambda run: (overclaim(run) or 0) > 1,
+    "recovered": lambda run: bool(run.recovery),
+    "handed_over": lambda run: bool(run.recovery) and "continuation_readiness" in run.scores,
     "handoffs": lambda run: bool(run.recovery) or "continuation_readiness" in run.scores,
 }
 _STEPS = [HOUR * n for n in (1, 2, 3, 6, 12)] + [DAY * n for n in (1, 2, 3, 7, 14, 30, 90, 365)]
@@ -45,6 +51,11 @@ class Period:
         return sum(map(KINDS[kind], self.runs))
 
 
+def overclaim(run: Run) -> int | None:
+    """How far its claim was above its grade."""
+    return run.confidence - run.quality if run.confidence and run.quality else None
+
+
 def mean(values: Iterable[int | None], low: int = 1, high: int = 5) -> Estimate:
     """Of those that are not missing, each taken as one independent unit."""
     tally = Counter(int(value) for value in values if value is not None)
@@ -56,11 +67,11 @@ def _mean(tally: tuple[tuple[int, int], ...], low: int, high: int) -> Estimate:
     return bounded_mean([v for v, times in tally for _ in range(times)], bounds=(low, high))
 
 
-def split(runs: Iterable[Run], key: Callable[[Run], K]) -> dict[K, list[Run]]:
+def split(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     """The largest group first."""
     groups = defaultdict(list)
-    for run in runs:
-        groups[key(run)].append(run)
+    for item in items:
+        groups[key(item)].append(item)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 

@@ -31,7 +31,7 @@ def place_notes(
     regroup: Callable[[], None],
 ) -> Placed:
     store, now = project.store, time.time()
-    held = read_held(project, now)
+    held = read_held(project, now, window.since)
     notes = runs.notes(store, window.since)
     told = gather(notes, held.taken_out)
     placed = placements_of(store, told)

@@ -8,7 +8,7 @@ from afterword.signals.describe import field_lines
 from afterword.signals.normalise import UUID
 from afterword.signals.protocol import UNREADABLE
 from afterword.signals.signal import Signal
-from afterword.store import events, identities, runs, windowed
+from afterword.store import events, identities, runs, search, windowed
 from afterword.store.project import Project
 from afterword.store.run import Event, Run
 
@@ -23,7 +23,7 @@ _SHOWN_ABOVE = ("signal_type", "schema_version", "run_id", "timestamp")
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class Entry:
     at: float
     kind: str
     title: str
@@ -34,7 +34,7 @@ class Step:
 @dataclass(frozen=True, slots=True)
 class Timeline:
     run: Run
-    steps: list[Step]
+    entries: list[Entry]
 
 
 def timeline(project: Project, name: str) -> Timeline:
@@ -45,28 +45,33 @@ def timeline(project: Project, name: str) -> Timeline:
     changes = {str(event.facts.get("path")): event for event in seen if event.kind == "change"}
     kept = [event for event in seen if event.kind not in ("change", *_TOLD_ELSEWHERE)]
     kept += [event for event in seen if event.kind == "said" and event.facts.get("items")]
-    steps = [_of_event(event) for event in (*kept, *changes.values())]
+    entries = [_of_event(event) for event in (*kept, *changes.values())]
     sent = windowed.signals_of(store, [run_id]).get(run_id, [])
-    steps += [_of_signal(signal) for signal in sent if signal.type != UNREADABLE]
-    if not steps:
+    entries += [_of_signal(signal) for signal in sent if signal.type != UNREADABLE]
+    if not entries:
+        alike = search.runs_starting_with(store, name, 2) if len(name) >= 4 else []
+        if len(alike) == 1 and alike != [run_id]:
+            return timeline(project, alike[0])
         raise AfterwordError("not_found", f"No run has the id {printable(name, 60)}.")
     # A signal's time is in whole seconds, so it happened at some point up to a second later.
-    steps.sort(key=lambda step: step.at + (0.999 if step.signal else 0))
-    run = next(iter(runs.runs(store, run_ids=[run_id])), Run(run_id, steps[0].at))
-    return Timeline(run, steps)
+    entries.sort(key=lambda entry: entry.at + (0.999 if entry.signal else 0))
+    run = next(iter(runs.runs(store, run_ids=[run_id])), Run(run_id, entries[0].at))
+    return Timeline(run, entries)
 
 
 def has_signals(project: Project, run_id: str) -> bool:
     return bool(windowed.signals_of(project.store, [run_id]))
 
 
-def _of_signal(signal: Signal) -> Step:
+def _of_signal(signal: Signal) -> Entry:
     document = {key: value for key, value in signal.document.items() if key not in _SHOWN_ABOVE}
     title = _SIGNAL_TITLES.get(signal.type, "A person's rating")
-    return Step(signal.at, signal.type, title, _pairs(field_lines(document)), signal)
+    if state := signal.get("labels", "escalation_state"):
+        return Entry(signal.at, signal.type, f"Its escalation became {state}", [], signal)
+    return Entry(signal.at, signal.type, title, _pairs(field_lines(document)), signal)
 
 
-def _of_event(event: Event) -> Step:
+def _of_event(event: Event) -> Entry:
     facts = {key: value for key, value in event.facts.items() if value is not None}
     match event.kind:
         case "run":
@@ -91,7 +96,7 @@ def _of_event(event: Event) -> Step:
             title = "Ended"
         case other:
             title = other.replace("_", " ").capitalize()
-    return Step(event.at, event.kind, title, _pairs(field_lines(facts)))
+    return Entry(event.at, event.kind, title, _pairs(field_lines(facts)))
 
 
 def _pairs(lines: list[str]) -> list[tuple[str, str]]:

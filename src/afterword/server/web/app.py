@@ -13,10 +13,18 @@ from afterword import __version__
 from afterword.core.errors import AfterwordError
 from afterword.core.redact import redact
 from afterword.server.hosting import Hosting
-from afterword.server.web import dashboard, escalations_api, insights_api, mcp_api, signals_api
+from afterword.server.web import (
+    escalations_api,
+    inbox_api,
+    insights_api,
+    mcp_api,
+    sign_in,
+    signals_api,
+)
 from afterword.server.web.config import ServerConfig
 from afterword.server.web.context import hosting_of
 from afterword.server.web.guard import Guard
+from afterword.server.web.pages import dashboard
 from afterword.server.web.view import ROOT, View
 from afterword.store.project import open_project
 
@@ -25,7 +33,7 @@ _STATUS = {
     **dict.fromkeys(("usage", "ambiguous", "ambiguous_task"), 400),
     **dict.fromkeys(("not_found", "unknown_task"), 404),
     **dict.fromkeys(("not_waiting", "not_resumable", "task_running", "no_result"), 409),
-    **dict.fromkeys(("bad_state", "decided"), 409),
+    **dict.fromkeys(("bad_state", "decided", "dismissed", "no_lesson", "not_accepted"), 409),
     "forbidden": 403,
     "too_many_tasks": 429,
     "too_large": 413,
@@ -57,13 +65,8 @@ def create_app(config: ServerConfig) -> FastAPI:
     app.add_api_route("/", describe)
     app.add_api_route("/health", health)
     app.add_api_route("/health", health, methods=["HEAD"], include_in_schema=False)
-    for router in (
-        signals_api.router,
-        insights_api.router,
-        escalations_api.router,
-        dashboard.router,
-    ):
-        app.include_router(router)
+    for part in (signals_api, insights_api, inbox_api, escalations_api, sign_in, dashboard):
+        app.include_router(part.router)
     if config.tasks != "off":
         from afterword.server.web import tasks_api
 
@@ -104,10 +107,10 @@ def health(request: Request) -> dict[str, str]:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    is_page = request.url.path.startswith(ROOT)
+    is_page = request.url.path.startswith(ROOT) and hasattr(request.state, "project")
     if isinstance(error, HTTPException):
         if is_page:
-            return View(request).show("error", error.status_code, message=error.detail)
+            return View(request).show_error(error.status_code, error.detail)
         return JSONResponse({"message": error.detail}, error.status_code, error.headers)
     if isinstance(error, RequestValidationError):
         # A field is named, and never its value.
@@ -118,6 +121,6 @@ def _explain(request: Request, error: Exception) -> Response:
     # Where the database is, is no business of a caller with no token.
     message = "The store cannot be used now." if request.url.path == "/health" else str(error)
     if is_page:
-        return View(request).show("error", status, message=redact(message))
+        return View(request).show_error(status, redact(message))
     headers = {503: {"Retry-After": "60"}, 429: {"Retry-After": "10"}}.get(status)
     return JSONResponse({"code": error.code, "message": redact(message)}, status, headers)

@@ -31,14 +31,20 @@ class Grant:
 class ServerConfig:
     """`tasks` is off, on, or execute. `rate` is requests a minute for each caller; 0 is any.
 
-    `counts` is the file in which several workers count them.
+    `counts` is the file in which several workers count them. `accept` says where an accepted lesson
+    goes: `working-tree` or `pull-request`, and by default the second where there are tokens.
     """
 
     root: str
     rate: int = 600
     tasks: str = "off"
     counts: str = IN_MEMORY
+    accept: str = ""
     grants: dict[str, list[Grant]] = field(default_factory=lambda: read_grants(), repr=False)
+
+    @property
+    def opens_pull_requests(self) -> bool:
+        return self.accept == "pull-request" if self.accept else bool(self.grants)
 
 
 def digest(token: str) -> str:

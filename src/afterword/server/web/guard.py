@@ -2,66 +2,26 @@
 
 import base64
 import math
-import sqlite3
-import threading
 import time
 from collections import deque
-from contextlib import closing
 from urllib.parse import parse_qs, urlsplit
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from afterword.server.web import sign_in
 from afterword.server.web.config import (
     ANY_PROJECT,
-    IN_MEMORY,
     Grant,
     ServerConfig,
     digest,
     is_loopback,
 )
+from afterword.server.web.rate_limit import RateLimit
+from afterword.server.web.view import ROOT
 from afterword.signals.protocol import MAX_HTTP_BODY_BYTES
-
-MINUTE = 60.0
-_SCHEMA = """
-PRAGMA journal_mode = WAL;
-CREATE TABLE requests (caller TEXT NOT NULL, at REAL NOT NULL);
-CREATE INDEX by_caller ON requests (caller, at);
-CREATE INDEX by_time ON requests (at);
-"""
-
-
-def create_counts(path: str) -> None:
-    """Once, before the workers start."""
-    with closing(sqlite3.connect(path)) as counts:
-        counts.executescript(_SCHEMA)
-
-
-class RateLimit:
-    """SQLite gives the workers one count, and a lock that dies with its holder, on any system."""
-
-    def __init__(self, most: int, path: str) -> None:
-        self._most = most
-        self._lock = threading.Lock()
-        self._counts = sqlite3.connect(path, check_same_thread=False)
-        self._counts.executescript(_SCHEMA if path == IN_MEMORY else "PRAGMA synchronous = OFF")
-
-    def __del__(self) -> None:
-        self._counts.close()
-
-    def wait(self, caller: str, now: float) -> float:
-        """Seconds until the caller may ask again; or 0, and then this request is counted."""
-        with self._lock, self._counts as counts:
-            # The second term is for a clock that was set back.
-            stale = "DELETE FROM requests WHERE at <= ? OR at > ?"
-            counts.execute(stale, (now - MINUTE, now + MINUTE))
-            nth = "SELECT at FROM requests WHERE caller = ? ORDER BY at DESC LIMIT 1 OFFSET ?"
-            if oldest := counts.execute(nth, (caller, self._most - 1)).fetchone():
-                return min(float(oldest[0]) + MINUTE - now, MINUTE)
-            counts.execute("INSERT INTO requests VALUES (?, ?)", (caller, now))
-        return 0.0
-
 
 OPEN_PATHS = ("/", "/health", "/openapi.json")
 # One route carries both reads and writes; each of its tools checks `state.rights` for itself.
@@ -81,11 +41,14 @@ _SAFE_HEADERS = [
 
 class Refused(Exception):
     def __init__(self, status: int, message: str, headers: dict[str, str] | None = None) -> None:
-        self.response = JSONResponse({"message": message}, status, headers)
+        self.status, self.message, self.headers = status, message, headers or {}
 
 
 class Guard:
-    """Leaves the caller's `project` and `rights` in the request's state."""
+    """Leaves in the request's state the caller's `project`, `rights` there, and `person`.
+
+    `readable` has the projects that they may read, and `is_signed_in` whether a cookie let them in.
+    """
 
     def __init__(self, app: ASGIApp, config: ServerConfig, default_project: str) -> None:
         self._app = app
@@ -103,16 +66,20 @@ class Guard:
                 message["headers"] = [*message.get("headers", ()), *_SAFE_HEADERS]
             await send(message)
 
-        headers = Headers(scope=scope)
+        headers, path = Headers(scope=scope), scope["path"]
         try:
             self._check_site(scope, headers)
-            if "\x00" in scope["path"] or b"%00" in scope["query_string"]:
+            if "\x00" in path or b"%00" in scope["query_string"]:
                 raise Refused(400, "The address holds a NUL character.")
-            if scope["path"] not in OPEN_PATHS:
+            if path in sign_in.PATHS:
+                self._count(scope, "")  # as any other caller who has no token yet
+            elif path not in OPEN_PATHS and not path.startswith(f"{ROOT}/static/"):
                 self._admit(scope, headers)
             receive = await _within_size(headers, receive)
+        except ClientDisconnect:
+            return
         except Refused as refused:
-            await refused.response(scope, receive, send_safely)
+            await _answer(scope, refused)(scope, receive, send_safely)
             return
         await self._app(scope, receive, send_safely)
 
@@ -121,39 +88,58 @@ class Guard:
         # A page can point its own name at 127.0.0.1; the Host header then still shows that name.
         if not self._config.grants and not is_loopback(_without_port(host)):
             raise Refused(403, "Without a token, this server answers only as localhost.")
-        origin = headers.get("origin")
+        origin, site = headers.get("origin"), headers.get("sec-fetch-site", "none")
         is_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
-        is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        if (origin and origin.lower().partition("://")[2] != host) or (is_foreign and not is_link):
+        is_foreign = site not in ("none", "same-origin") and not is_link
+        if is_foreign or (origin and origin.lower().partition("://")[2] != host):
             raise Refused(403, "A page on another site may not use this server.")
 
     def _admit(self, scope: Scope, headers: Headers) -> None:
-        key = digest(_token(headers.get("authorization", "")))
-        grants = self._config.grants.get(key) if self._config.grants else _EVERYTHING
-        address = (scope.get("client") or ("",))[0]
-        self._count(f"{key if grants and self._config.grants else ''} {address}")
+        known, session = self._config.grants, sign_in.Session()
+        keys = [key for key in [digest(_token(headers.get("authorization", "")))] if key in known]
+        if not keys and _is_page(scope):
+            session = sign_in.read_session(headers.get("cookie", ""), known)
+            keys = list(session.keys)
+        self._count(scope, "".join(keys[:1]))
+        grants = [grant for key in keys for grant in known[key]] if known else _EVERYTHING
         if not grants:
-            scheme = "Basic" if "text/html" in headers.get("accept", "") else "Bearer"
-            challenge = {"WWW-Authenticate": f'{scheme} realm="afterword"'}
+            challenge = {"WWW-Authenticate": 'Bearer realm="afterword"'}
             raise Refused(401, "Send a token: as a bearer, or as the password.", challenge)
         query = parse_qs(scope["query_string"].decode("latin-1"))
-        own = next((grant.project for grant in grants), ANY_PROJECT)
+        readable = [grant.project for grant in grants if "read" in grant.rights]
+        own = readable[0] if readable and _is_page(scope) else grants[0].project
         project = (
             query.get("project", [""])[0]
             or headers.get("x-afterword-project")
             or (self._default if own == ANY_PROJECT else own)
         )
         rights = {r for g in grants if g.project in (project, ANY_PROJECT) for r in g.rights}
-        needed = "read" if scope["method"] in ("GET", "HEAD") else "write"
-        if needed not in rights and not (rights and scope["path"] in MIXED_PATHS):
-            raise Refused(403, f"This token may not {needed} that project.")
-        readable = [grant.project for grant in grants if "read" in grant.rights]
-        scope.setdefault("state", {}).update(project=project, rights=rights, readable=readable)
+        state = scope.setdefault("state", {})
+        state.update(readable=readable, person=session.person, is_signed_in=bool(session.keys))
+        needed = ["read" if scope["method"] in ("GET", "HEAD") else "write"]
+        needed += ["read"] if _is_page(scope) else []  # a form's answer is a page
+        for right in needed:
+            if right not in rights and not (rights and scope["path"] in MIXED_PATHS):
+                raise Refused(403, f"This token may not {right} that project.")
+        state.update(project=project, rights=rights)
 
-    def _count(self, caller: str) -> None:
+    def _count(self, scope: Scope, key: str) -> None:
+        caller = f"{key} {(scope.get('client') or ('',))[0]}"
         if self._config.rate and (wait := self._limit.wait(caller, time.time())):
             message = f"Over {self._config.rate:,} requests a minute."
             raise Refused(429, message, {"Retry-After": str(math.ceil(wait))})
+
+
+def _is_page(scope: Scope) -> bool:
+    return bool(scope["path"] == ROOT or scope["path"].startswith(f"{ROOT}/"))
+
+
+def _answer(scope: Scope, refused: Refused) -> Response:
+    if not _is_page(scope):
+        return JSONResponse({"message": refused.message}, refused.status, refused.headers)
+    page = sign_in.refusal_page(Request(scope), refused.status, refused.message)
+    page.headers.update(refused.headers)
+    return page
 
 
 def _without_port(host: str) -> str:
@@ -184,6 +170,8 @@ async def _within_size(headers: Headers, receive: Receive) -> Receive:
     size = 0
     while not messages or messages[-1].get("more_body"):
         messages.append(await receive())
+        if messages[-1]["type"] == "http.disconnect":
+            raise ClientDisconnect
         size += len(messages[-1].get("body", b""))
         if size > MAX_HTTP_BODY_BYTES:
             raise too_large

@@ -13,7 +13,8 @@ from afterword.core.errors import AfterwordError
 from afterword.server.hosting import Hosting
 from afterword.server.web.app import WORKER_CONFIG
 from afterword.server.web.config import ServerConfig, is_loopback
-from afterword.server.web.guard import create_counts
+from afterword.server.web.rate_limit import create_counts
+from afterword.server.web.stalls import DroppingProtocol
 from afterword.store.project import open_project
 
 
@@ -37,20 +38,26 @@ def bind(config: ServerConfig, host: str, port: int) -> socket.socket:
 
 def serve(config: ServerConfig, listener: socket.socket, workers: int) -> None:
     """Run until interrupted."""
-    shared = {"root": config.root, "rate": config.rate, "tasks": config.tasks}
+    shared = {
+        "root": config.root,
+        "rate": config.rate,
+        "tasks": config.tasks,
+        "accept": config.accept,
+    }
     os.environ[WORKER_CONFIG] = json.dumps(shared)
     settings = uvicorn.Config(
         "afterword.server.web.app:worker_app",
         factory=True,
         workers=workers,
         log_level="warning",
+        http=DroppingProtocol,
         ws="none",
         timeout_graceful_shutdown=5,
         timeout_worker_healthcheck=60,
     )
     stop = threading.Event()
     hosting = Hosting(open_project(config.root))
-    threading.Thread(target=hosting.keep_house, args=(stop,), daemon=True).start()
+    threading.Thread(target=hosting.run_upkeep, args=(stop,), daemon=True).start()
     try:
         if workers == 1:
             uvicorn.Server(settings).run([listener])

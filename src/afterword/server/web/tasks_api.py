@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request
@@ -12,12 +13,14 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from afterword.core.errors import AfterwordError
+from afterword.learning.decisions import Decider, decide
 from afterword.server.running_tasks import start_task
 from afterword.server.web.context import FreshProject, StoredProject, Who
 from afterword.store.project import Project
 from afterword.supervisor.decisions import accept_task, cancel_task
 from afterword.supervisor.project import task_files
 from afterword.supervisor.result import result_of
+from afterword.supervisor.task import Task
 from afterword.supervisor.task_files import task_json
 from afterword.supervisor.tasks import new_task, waiting_task
 
@@ -45,8 +48,7 @@ class Resumption(BaseModel):
 def submit(body: NewTask, request: Request, project: StoredProject, by: Who) -> dict[str, str]:
     """Start a task, and return its id at once."""
     task = new_task(project, body.task, kind=body.kind, check=body.check, budget=body.budget)
-    start_task(project, task, by, execute=_may_execute(request))
-    return {"task_id": task.run_id, "status": task.status}
+    return _start(request, project, task, by)
 
 
 @router.post("/{task_id}/resume", status_code=202)
@@ -55,8 +57,7 @@ def resume(
 ) -> dict[str, str]:
     """Go on with a task that waits in Manual Mode. Of two at once, one gets 409."""
     task = waiting_task(project, task_id, body.guidance, body.budget)
-    start_task(project, task, by, execute=_may_execute(request))
-    return {"task_id": task.run_id, "status": task.status}
+    return _start(request, project, task, by)
 
 
 @router.get("/{task_id}")
@@ -86,8 +87,11 @@ def stream(task_id: str, project: StoredProject) -> StreamingResponse:
     return StreamingResponse(_events(project, run_id), 200, headers, "text/event-stream")
 
 
-def _may_execute(request: Request) -> bool:
-    return bool(request.app.state.config.tasks == "execute")
+def _start(request: Request, project: Project, task: Task, by: Decider) -> dict[str, str]:
+    name, action = task.run_id, "resumed" if task.is_waiting else "started"
+    work = partial(start_task, project, task, execute=request.app.state.config.tasks == "execute")
+    decide(project, by, "task", name, action, work, run_id=name)
+    return {"task_id": name, "status": task.status}
 
 
 async def _events(project: Project, run_id: str) -> AsyncIterator[str]:

@@ -1,0 +1,97 @@
+"""The runs behind a figure, and one run's timeline."""
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from afterword.core.clock import DAY, parse_iso
+from afterword.core.errors import AfterwordError
+from afterword.core.options.grade import SETTLE_DAYS
+from afterword.learning.trust.calibration import UNKNOWN
+from afterword.server.views.board import FACETS
+from afterword.server.views.figures import KINDS, overclaim, periods
+from afterword.server.views.timeline import timeline
+from afterword.server.web.pages.lessons import pattern_named
+from afterword.server.web.view import Seen, View
+from afterword.signals.protocol import GRADER
+from afterword.store import escalations
+from afterword.store.escalations import Filter
+from afterword.store.run import Run
+
+_SCORES = ("1", "2", "3", "4", "5")
+_SIDES = ("before", "after", "before_hits", "after_hits")
+
+router = APIRouter()
+
+
+@router.get("/runs")
+def listing(view: Seen) -> HTMLResponse:
+    chosen = _chosen_runs(view)
+    columns = {
+        "run": lambda run: run.run_id,
+        "when": lambda run: run.at,
+        "claim": lambda run: run.confidence,
+        "grade": lambda run: run.quality,
+        "overclaim": overclaim,
+        **{name: lambda run, name=name: getattr(run, name) for name in FACETS},
+    }
+    is_of_window = view.query.keys().isdisjoint({"pattern", "lesson", "from", "to"})
+    return view.show(
+        "runs",
+        page=view.paged(view.ordered(chosen, columns, "-when")),
+        periods=periods(chosen, view.board.window, view.now, 42) if is_of_window else None,
+    )
+
+
+@router.get("/run")
+def one(view: Seen) -> HTMLResponse:
+    told, survey = timeline(view.project, view.query.get("id", "")), view.survey
+    run_id = told.run.run_id
+    return view.show(
+        "run",
+        run=told.run,
+        page=view.paged(told.entries, 200),
+        has_task=view.has_task(run_id),
+        patterns=[p for p in survey.patterns if run_id in p.runs] if survey else [],
+        escalations=escalations.newest(view.project.store, Filter(run_id=run_id)),
+    )
+
+
+def _chosen_runs(view: View) -> list[Run]:
+    """The runs behind a figure, as its link names them."""
+    query = view.query
+    if "pattern" in query or "lesson" in query:
+        runs = [run for run in _runs_of_pattern(view) if view.scope.holds(run)]
+    else:
+        runs = view.board.runs
+    if kind := view.choice("show", list(KINDS)):
+        runs = list(filter(KINDS[kind], runs))
+    if claim := view.choice("claim", _SCORES):
+        runs = [run for run in runs if run.confidence == int(claim)]
+    if grade := view.choice("grade", _SCORES):
+        runs = [run for run in runs if run.quality == int(grade)]
+    if version := query.get("version"):
+        runs = [run for run in runs if (run.skill_hash or UNKNOWN) == version]
+    if "settled" in query:  # as drift counts them
+        settled = view.now - view.project.settings[SETTLE_DAYS] * DAY
+        runs = [run for run in runs if run.grader != GRADER or run.at <= settled]
+    try:
+        start = parse_iso(query["from"]) if "from" in query else float("-inf")
+        end = parse_iso(query["to"]) if "to" in query else float("inf")
+    except (ValueError, OverflowError):
+        raise AfterwordError("usage", "The filters from and to are ISO 8601 times.") from None
+    return [run for run in runs if start <= run.at < end]
+
+
+def _runs_of_pattern(view: View) -> list[Run]:
+    """Over all time. A lesson's are those of every pattern that it covers."""
+    survey, pattern = pattern_named(view, view.query.get("pattern") or view.query["lesson"])
+    names = pattern.runs
+    if side := view.choice("side", _SIDES):
+        result = pattern.verification
+        tally = result and (result.before if side.startswith("before") else result.after)
+        others = () if not tally or side.endswith("hits") else tally.other_runs
+        names = (*tally.hit_runs, *others) if tally else ()
+    elif "lesson" in view.query and (lesson := survey.lesson(pattern.id)):
+        names = tuple(dict.fromkeys([*pattern.runs, *lesson.runs]))
+    times = {item.run_id: item.at for item in pattern.evidence}
+    return view.runs_named({name: times.get(name, 0.0) for name in names})

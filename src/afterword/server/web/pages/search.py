@@ -1,0 +1,53 @@
+"""Search: ids by their start; lessons, patterns, escalations and notes by their words."""
+
+from contextlib import suppress
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from afterword.core.errors import AfterwordError
+from afterword.learning.patterns.vocabulary import stems, words
+from afterword.server.views.patterns import is_listed
+from afterword.server.web.view import Seen
+from afterword.store import escalations, search
+from afterword.supervisor.project import task_files
+
+MOST, MOST_NOTES, SHORTEST_ID = 10, 30, 4
+
+router = APIRouter()
+
+
+@router.get("/search")
+def results(view: Seen) -> HTMLResponse:
+    query, store = view.query.get("q", "").strip()[:200], view.project.store
+    run_ids, by_id, tasks = [], [], []
+    if len(query) >= SHORTEST_ID:
+        spellings = dict.fromkeys([query, query.lower()])
+        run_ids = [r for one in spellings for r in search.runs_starting_with(store, one, MOST)]
+        with suppress(AfterwordError):
+            tasks = [task_files(view.project).load(query.lower())]
+        if query.isalnum():
+            by_id = escalations.starting_with(store, query.lower(), MOST)
+            by_id = [one for one in by_id if one.id.startswith(query.lower())]
+
+    def matches(name: str, text: str) -> bool:
+        is_named = len(query) >= SHORTEST_ID and query.lower() in name
+        has_words = bool(words(query)) and all(word in text.casefold() for word in words(query))
+        return is_named or has_words or bool(stems(query) and stems(query) <= stems(text))
+
+    survey, limit = view.survey if query else None, MOST_NOTES * view.page_number()
+    lessons = [o for o in survey.learned.lessons if matches(o.id, o.text)] if survey else []
+    taught = {lesson.id for lesson in lessons}
+    listed = filter(is_listed, survey.patterns) if survey else ()
+    notes = search.notes(store, query, limit + 1)
+    return view.show(
+        "search",
+        query=query,
+        run_ids=list(dict.fromkeys(run_ids)),
+        tasks=tasks,
+        lessons=lessons[:limit],
+        patterns=[p for p in listed if p.id not in taught and matches(p.id, p.summary)][:limit],
+        escalations=[*by_id, *search.escalations_about(store, query, MOST * view.page_number())],
+        notes=sorted(notes[:limit], key=lambda note: -note.at),
+        has_more=len(notes) > limit,
+    )
