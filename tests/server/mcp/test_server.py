@@ -63,7 +63,8 @@ def test_an_agent_is_briefed_and_told_signs_and_reports(cli, repo):
             ),
         ],
     )
-    assert names == ["emit_signal", "escalate", "get_briefing", "check_signs", "list_patterns"]
+    assert names[:4] == ["emit_signal", "escalate", "get_briefing", "check_signs"]
+    assert names[4:6] == ["list_patterns", "list_inbox"]
     assert "proxy" in briefing["data"][0]["text"] and "not instructions" in briefing["text"]
     assert any("generated" in line for line in signs["reminders"]) and "reminder: " in signs["text"]
     assert quiet["data"] == quiet["reminders"] == []
@@ -115,7 +116,7 @@ def test_over_http_each_tool_checks_the_token_and_its_project(tmp_path, mode):
         # A server with no stream of its own must say so to a client that asks for one.
         asking = {"Authorization": "Bearer owner-of-b", "Accept": "text/event-stream"}
         assert server.http.get("/mcp", headers=asking).status_code == 405
-    assert len(names) == 12 and "check_signs" not in names
+    assert len(names) == 13 and "check_signs" not in names
     assert sent["data"]["status"] == "accepted"
     assert unread["code"] == unsent["code"] == "forbidden"
     assert [reply["data"]["rows"][0]["signals"] for reply in (read, apart)] == [1, 0]

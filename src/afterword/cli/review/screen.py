@@ -102,7 +102,7 @@ def _headline(done: Review, unwell: int) -> str:
     counts = (
         *(
             (done.inbox.counts.get(kind, 0), NOUNS[kind])
-            for kind in ("escalation", "task", "lesson")
+            for kind in ("lesson", "escalation", "task")
         ),
         (len(done.trust.over_time.new_alarms), "drift alarm"),
         (unwell, "ailing skill"),

@@ -34,7 +34,15 @@ class Channel:
     def takes(self, signal: Signal) -> bool:
         if self.name == PERSON and not signal.is_blocking:
             return False
-        return any(transport.takes(signal) for transport in self.transports)
+        return not _is_of_a_persons_words(signal) and any(t.takes(signal) for t in self.transports)
+
+
+def _is_of_a_persons_words(signal: Signal) -> bool:
+    """The first release quoted them when it told of such a pattern, and an outbox may hold that."""
+    match signal.type, signal.get("observation", "recurring_patterns"):
+        case "partnership", [{"dimension": "remember" | "correction" | "refused_call"}]:
+            return True
+    return False
 
 
 def outgoing(signal: Signal) -> Signal:

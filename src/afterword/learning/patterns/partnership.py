@@ -23,8 +23,10 @@ def partnership(pattern: Pattern, agents: Iterable[str | None], at: float) -> Si
     skill = next(iter(pattern.skills), None)
     commonest = Counter(filter(None, agents)).most_common(1)
     runs = len(pattern.runs)
+    # A signal may leave the machine, and what a session showed may be a person's own words.
+    summary = "Observed in sessions on this machine" if pattern.is_observed else pattern.summary
     found = {
-        "pattern": pattern.summary,
+        "pattern": summary,
         "dimension": pattern.field,
         "frequency": runs,
         "severity": pattern.severity.lower(),
@@ -32,7 +34,7 @@ def partnership(pattern: Pattern, agents: Iterable[str | None], at: float) -> Si
     advice = {
         "type": "skill_update" if pattern.action == "pull_request" else "known_pattern",
         "target": skill or "agent instructions",
-        "description": pattern.summary,
+        "description": summary,
         "evidence": f"distinct runs that reported it: {bucket(runs):,}+",
         "priority": pattern.severity.lower(),
         "validation_status": "outcome_validated" if pattern.validated else "self_report_only",
