@@ -145,7 +145,7 @@ def copies(project):
     return {path: path.stat() for path in folder.rglob("*") if path.is_file()}
 
 
-def large_repository(folder, rounds):
+def large_project(folder):
     project = Project(folder, 0)
     paths = [project.path / f"p{n // 1_000}/q{n // 20 % 50}/m{n}.py" for n in range(LARGE - FILES)]
     for path in paths:
@@ -155,12 +155,19 @@ def large_repository(folder, rounds):
     for n, path in enumerate(paths[:: LARGE // LARGE_UNSAVED - 1][:LARGE_UNSAVED]):
         unsaved = path.with_suffix(".new") if n % 2 else path
         unsaved.write_text("".join(f"value_{i} = {n}\n" for i in range(LINES)))
+    return project
+
+
+def large_repository(project, rounds):
+    name = f"Shell command, {LARGE:,} files of which {LARGE_UNSAVED:,} unsaved"
+    if (once := project.timed(STATUS, {})[0]) > 1_000:  # the hook would rightly give up on git
+        row(name, f"not measured: this machine is so busy that `git status` took {once:.0f} ms")
+        return
     first = both_calls(project, "Bash", project.path / "first")
     before = {path: s.st_mtime_ns for path, s in copies(project).items() if "blobs" in path.parts}
     times = measure(project, "Bash", lambda _: project.timed(f"{STATUS}; {STATUS}", {}), rounds)
     after = {path: s.st_mtime_ns for path, s in copies(project).items() if "blobs" in path.parts}
     assert len(before) >= LARGE_UNSAVED, "the unsaved files were not copied"
-    name = f"Shell command, {LARGE:,} files of which {LARGE_UNSAVED:,} unsaved"
     compare(name, *times, "two `git status`", 1.3)
     row("The first such command, which copies them", f"{first[0]:.0f} ms")
     again = len(after.items() - before.items())
@@ -243,7 +250,7 @@ def main():
     if given.quick:
         return
     with tempfile.TemporaryDirectory() as folder:
-        large_repository(Path(folder), given.rounds)
+        large_repository(large_project(Path(folder)), given.rounds)
     with tempfile.TemporaryDirectory() as folder:
         disk_use(Path(folder))
     with tempfile.TemporaryDirectory() as folder:

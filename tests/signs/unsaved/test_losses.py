@@ -61,6 +61,7 @@ def listing(cli):
         ("git stash -uq && git stash drop", "discards_changes"),
         ("git commit -qam Save && git reset --hard HEAD~", "discards_changes"),
         ("git clean -fdX", "deletes_untracked"),
+        ("git --git-dir=.git --work-tree=. clean -fX", "deletes_untracked"),
         ("git reset --hard; git clean -fdx; exit 1", "discards_changes"),
     ],
 )
@@ -87,6 +88,7 @@ def test_one_sign_brings_back_what_any_command_destroyed(repo, agent, cli, comma
         "cat docs/draft.md >> docs/a.md && rm docs/draft.md",
         "split -l 2 docs/draft.md part && rm docs/draft.md",
         "gzip docs/draft.md",
+        "tr '\\n' ' ' < docs/draft.md > t && mv t docs/draft.md",
         "git diff > ../saved.patch && git checkout .",
         "git stash -u",
         "git add -A && git mv src/app.py src/shop.py && git commit -qm Move",
@@ -172,6 +174,22 @@ def test_a_dropped_stash_comes_back_even_after_git_has_pruned_it(repo, agent, cl
     assert len(cli(*said.restore("removes_unsaved_work"), "--json").data["stashes"]) == 1
     assert "Half done" in repo.git("stash", "list")
     repo.git("stash", "pop")
+    assert lost(repo) == []
+
+
+def test_a_line_added_to_staged_work_is_all_that_is_unsaved(repo, agent):
+    repo.git("add", "docs")
+    repo.write("docs/draft.md", DRAFT + "one more thought\n")
+    assert list(agent.run("git restore docs")) == ["discards_changes"]
+
+
+@pytest.mark.parametrize("verb", ["Delete File: docs/draft.md", "Add File: docs/draft.md\n+x"])
+def test_what_a_patch_destroys_comes_back(repo, agent, cli, verb):
+    tool = ToolCall("apply_patch", "patch", command=f"*** Begin Patch\n*** {verb}\n*** End Patch")
+    assert agent.signs("before_tool", tool, reports_back=True) == {}
+    repo.write("docs/draft.md", "x\n") if "Add" in verb else (repo.path / "docs/draft.md").unlink()
+    said = agent.signs("after_tool", tool)
+    cli(*said.restore(*said))
     assert lost(repo) == []
 
 
@@ -308,7 +326,7 @@ def test_work_over_the_bound_is_announced_once_and_never_called_saved(repo, agen
     assert agent.run("make -v") == agent.run("mv docs/film.mov docs/final.mov") == {}
     said = agent.run("rm -r docs")
     assert "Only part was copied first: docs/final.mov" in said["deletes_untracked"]
-    assert "saved" not in said["deletes_untracked"].replace("Unsaved", "")
+    assert "saved" not in said["deletes_untracked"]
     cli(*said.restore("deletes_untracked"))
     assert lost(repo) == []
 

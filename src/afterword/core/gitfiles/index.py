@@ -6,7 +6,6 @@ import os
 import stat
 import sys
 
-from afterword.core.gitfiles.objects import mapped
 from afterword.core.gitfiles.repository import read_regular
 
 TYPE_CHECKING = False
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
 _STAT_BYTES = 40
 _MAX_HASHED = 2**24
+_MAX_READ = 2**18
 
 
 def is_unchanged(repo: Repository, name: str, objects: Objects) -> bool:
@@ -52,41 +52,50 @@ def is_staged_as_is(repo: Repository, name: str, head: str | None = None) -> boo
 def tracks_folder(repo: Repository, folder: str) -> bool:
     """Whether git tracks any file under a folder, given from the root with a closing slash."""
     try:
-        with mapped(os.path.join(repo.git_dir, "index")) as index:
-            is_plain = index[:8] in (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
-            is_plain = is_plain and _is_whole(repo, index)
-            prefix = os.fsencode(folder)
-            at = index.find(prefix)
-            if is_plain and at < 0:
-                return False
-            # A name starts after its length; the same letters in the middle of one do not.
-            if is_plain and int.from_bytes(index[at - 2 : at]) == index.find(b"\0", at) - at:
-                return True
+        index = _read(os.path.join(repo.git_dir, "index"))
+        is_plain = index[:8] in (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
+        is_plain = is_plain and _is_whole(repo, index)
+        prefix = os.fsencode(folder)
+        at = index.find(prefix)
+        if is_plain and at < 0:
+            return False
+        # A name starts after its length; the same letters in the middle of one do not.
+        if is_plain and int.from_bytes(index[at - 2 : at]) == index.find(b"\0", at) - at:
+            return True
     except (OSError, ValueError):
         pass
     return bool(repo.ask("ls-files", "--", folder))
+
+
+def _read(path: str) -> bytes | mmap:
+    """A small index is read sooner than `mmap` is imported."""
+    if os.stat(path).st_size <= _MAX_READ:
+        return read_regular(path) or b""
+    from afterword.core.gitfiles.objects import mapped
+
+    return mapped(path)
 
 
 def _entry(repo: Repository, name: bytes, id_size: int) -> tuple[bytes, int]:
     """A path's stat fields and object id (empty if it is absent), and the index's own time."""
     path = os.path.join(repo.git_dir, "index")
     written = os.stat(path).st_mtime_ns
-    with mapped(path) as index:
-        if index[:8] not in (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3") or len(name) >= 0xFFF or not id_size:
-            raise LookupError("an index that is left to git")
-        at = 0
-        while (at := index.find(name + b"\0", at + 1)) > 0:
-            flags, start = int.from_bytes(index[at - 2 : at]), at - 2 - id_size - _STAT_BYTES
-            if flags == len(name) and start >= 12 and start % 8 == 4:
-                return index[start : at - 2], written
-            if len(name) in (flags & 0xFFF, int.from_bytes(index[at - 4 : at - 2]) & 0xFFF):
-                raise LookupError("an entry that is unmerged or has extended flags")
-        if not _is_whole(repo, index):
-            raise LookupError("a split or sparse index")
+    index = _read(path)
+    if index[:8] not in (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3") or len(name) >= 0xFFF or not id_size:
+        raise LookupError("an index that is left to git")
+    at = 0
+    while (at := index.find(name + b"\0", at + 1)) > 0:
+        flags, start = int.from_bytes(index[at - 2 : at]), at - 2 - id_size - _STAT_BYTES
+        if flags == len(name) and start >= 12 and start % 8 == 4:
+            return index[start : at - 2], written
+        if len(name) in (flags & 0xFFF, int.from_bytes(index[at - 4 : at - 2]) & 0xFFF):
+            raise LookupError("an entry that is unmerged or has extended flags")
+    if not _is_whole(repo, index):
+        raise LookupError("a split or sparse index")
     return b"", written
 
 
-def _is_whole(repo: Repository, index: mmap) -> bool:
+def _is_whole(repo: Repository, index: bytes | mmap) -> bool:
     """A split index keeps entries in another file, and a sparse one has one for a whole folder."""
     is_split = any(name.startswith("sharedindex.") for name in os.listdir(repo.git_dir))
     return not is_split and index.rfind(b"sdir\0\0\0\0") < 0

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # An edit in place that drops no more lines than this is small, whoever wrote them.
 SMALL_EDIT_LINES = 5
 _RESERVE_SECONDS = 0.5
+_SCRATCH_WORDS = ("scratch", "tmp", "temp_", "temp.", "debug_", "repro_", "repro.")
 _IN_GIT = (TRACKED, NAMED)
 
 
@@ -102,7 +103,8 @@ class Judge:
             return is_own and is_rewritten and (is_unsaved or self._is_named(path))
         if maker.startswith(GENERATED) and (is_own or is_rewritten):
             return True
-        if is_own and (is_rewritten or self._is_named(path)):
+        is_scratch = any(word in name.lower() for word in _SCRATCH_WORDS)
+        if is_own and (is_rewritten or is_scratch or self._is_named(path)):
             return True
         return is_output(name, standing == IGNORED) and not self._is_among_sources(name, standing)
 
@@ -145,31 +147,40 @@ class Judge:
         return dropped <= SMALL_EDIT_LINES and (is_quoted or 2 * dropped <= data.count(b"\n"))
 
     def _bases(self, works: list[Work]) -> list[bytes]:
-        """Each file as it was committed."""
+        """Each file as the index still has it, or else as it was committed."""
         from afterword.signs.changes import read_blobs
 
         head, versions = self.before.head, self.before.versions
         names = [w.name for w in works if w.kind != "file" or versions[w.name][3] in _IN_GIT]
         try:
-            asked = [f"{head}:{name}" for name in names]
+            asked = [
+                f"{':0' if self._is_indexed(name) else head or 'none'}:{name}" for name in names
+            ]
             bases = dict(zip(names, read_blobs(self.repo, asked), strict=True)) if self.repo else {}
         except AfterwordError:  # then whatever is not in the file any more counts as unsaved
             bases = {work.name: work.now or b"" for work in works if work.name in names}
-        return [bases.get(work.name, b"") if head else b"" for work in works]
+        return [bases.get(work.name, b"") for work in works]
+
+    def _is_indexed(self, name: str) -> bool:
+        is_staged = name in self.before.staged and name not in self.change.staged
+        return is_staged or not self.call.effects.opaque
 
     def _compare(self, work: Work, base: bytes) -> None:
         if work.data is None or self.call.deadline.left() < _RESERVE_SECONDS:
             work.is_lost = work.now is None or work.now == base or work.data is None
             return
+        from afterword.signs.unsaved.naming import is_filtered
+
         unsaved, now = Unsaved(work.data, base), work.now or b""
         touch = self.guard.touches.get(work.path)
         if touch is None:
             is_edited = not self.is_by_git and not self.replaces
-        else:  # Cursor reports an edit as a write
-            is_read = any(t.path == touch.path and not t.writes for t in self.call.effects.touches)
-            is_edited = touch.mode == "edit" or is_read or self.call.moment.host == "cursor"
+        elif touch.mode == "edit" or self.call.moment.host == "cursor":  # it reports only writes
+            is_edited = True
+        else:
+            is_edited = not touch.new and is_filtered(self.call, touch.path)
         unsaved.find_in(now)
-        if now and not self.is_by_git and (is_edited or not self.replaces):
+        if now and not self.is_by_git:
             unsaved.find_reformatted(now)
         if now and is_edited:
             unsaved.find_edited(now)

@@ -6,7 +6,7 @@ import os
 
 from afterword.shell.classify import RECORDS, classify_program, removes_or_replaces
 from afterword.shell.parse import UNKNOWN, resolve
-from afterword.shell.programs import expand
+from afterword.shell.programs import expand, git_call, git_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ class Named:
                 is_open = command.name == "xargs" or any(UNKNOWN in w for w in command.words)
                 swept += [resolve(word, command.cwd) for word in expand(command, command.words[1:])]
                 swept += [command.cwd or call.moment.cwd] * is_open
-        for git in call.effects.git:
-            if git.verb == "clean" or (git.verb == "stash" and {"-a", "--all"} & set(git.args)):
-                swept.append(git.cwd)
+            verb, given = git_words(command) if command.name == "git" else ("", [])
+            if verb == "clean" or (verb == "stash" and {"-a", "--all"} & set(given)):
+                swept.append((git_call(command) or command).cwd or call.moment.cwd)
         if any(classify_program(command) > RECORDS for command in commands):
             # An inline script, a loop or a pipe names its files in words that are not operands.
             paths += [resolve(word, folder) for word in words_of(call) for folder in folders]
@@ -79,6 +79,20 @@ def names_file(call: Call, repo: Repository | None, path: str) -> bool:
                 if name and not tracks_folder(repo, name + "/"):
                     return True
     return False
+
+
+def is_filtered(call: Call, path: str) -> bool:
+    """Whether a program is given the file too, as in `jq . a > b && mv b a`."""
+    return any(
+        not removes_or_replaces(command)
+        and command.name not in ("tee", "truncate")
+        and path
+        in [
+            resolve(word, command.cwd)
+            for word in (*command.words, *[w for kind, w in command.redirects if kind == "<"])
+        ]
+        for command in call.effects.commands
+    )
 
 
 def runs_git_on_files(call: Call) -> bool:

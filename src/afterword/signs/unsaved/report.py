@@ -47,7 +47,7 @@ def report(judged: list[tuple[Judge, list[Work]]], off: Collection[str]) -> Loss
         parts.append(f"the {printable(', the '.join(refs[:3]))}{more}")
     loss = Loss(
         find_repository(root, guard.call.deadline) or Repository(root, common, common, None),
-        fact=f"Unsaved work went during this call: {'; '.join(parts)}.",
+        fact=f"Work went during this call: {'; '.join(parts)}.",
         remedy=command("git", "-C", root, "status", "--short"),
         state=key_name(*[_state(judge, work) for judge, works in judged for work in works]),
         beyond="; ".join(_gaps(judged, root)),
@@ -89,9 +89,13 @@ def _label(judge: Judge, work: Work, root: str) -> str:
 
 
 def _gaps(judged: list[tuple[Judge, list[Work]]], root: str) -> Iterator[str]:
-    without = [w for _, works in judged for w in works if w.data is None and w.kind != "stash"]
+    paths = [w.path for _, works in judged for w in works if w.data is None and not w.commit]
+    for judge, _ in judged:
+        changed = set(judge.change.files).intersection(judge.before.left_out)
+        paths += [os.path.normpath(os.path.join(judge.before.root, n)) for n in sorted(changed)]
+    without = list(dict.fromkeys(paths))
     if without:
-        name = printable(os.path.relpath(without[0].path, root), 80)
+        name = printable(os.path.relpath(without[0], root), 80)
         bound = judged[0][0].guard.room / 2**20
         more = f" and {count(len(without) - 1, 'more file')}" * (len(without) > 1)
         yield f"{name}{more} did not fit the bound of {bound:.3g} MB, or could not be read in time"

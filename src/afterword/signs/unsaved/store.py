@@ -86,7 +86,9 @@ class Store:
     def put(self, data: bytes, blob: str = "") -> str:
         blob = blob or blob_id(data)
         if not self.has(blob):
-            packed, draft = zlib.compress(data, len(data) <= _MAX_COMPRESSED), self.path("draft")
+            # Setting up the usual tables would take longer than compressing a source file.
+            packer = zlib.compressobj(len(data) <= _MAX_COMPRESSED, wbits=13, memLevel=5)
+            packed, draft = packer.compress(data) + packer.flush(), self.path("draft")
             _write(draft, packed, os.O_TRUNC)
             os.replace(draft, self.path(blob))
             self.added += max(len(packed), 4_096)
