@@ -70,7 +70,8 @@ class _Work:
             event.run.committed |= bool(checkout.commits)
             names += checkout.touched
         event.run.changed = sum(checkout.changed for checkout in self.every())
-        event.folder.write("work", self.stored)
+        if any(checkout.has_news for checkout in self.opened.values()):
+            event.folder.write("work", self.stored)
         return list(dict.fromkeys(names))
 
     def _root(self, folder: str) -> str:

@@ -56,6 +56,7 @@ class Checkout:
         )
         self.touched: list[str] = []
         self.commits: list[str] = []
+        self.has_news = not self.seen  # whether `state` must be saved
         self._reads = 0
 
     @property
@@ -81,7 +82,10 @@ class Checkout:
         committed = self._committed([n for n in names if n not in self.seen], base) if ours else {}
         for name in names:
             before = self.seen.get(name) or committed.get(name, _ABSENT)
-            after = self.seen[name] = self._see(name, before)
+            after = self._see(name, before)
+            if after is before and name in self.seen:
+                continue
+            self.seen[name], self.has_news = after, True
             if ours and (after[1] != before[1] or (after[1] == "" and after[0] != before[0])):
                 self._add(name, before, after)
 
@@ -90,10 +94,12 @@ class Checkout:
         repository = find_repository(self.root, self.deadline)
         if repository is None:
             return
+        before = self.state.get("head", ""), self.state.get("crowded")
         try:
             self._sweep(repository, ours, may_commit, since)
         except AfterwordError:
             self.state.pop("head", None)  # the next sweep has nothing to compare with
+        self.has_news |= before != (self.state.get("head", ""), self.state.get("crowded"))
 
     def _sweep(
         self, repository: Repository, ours: bool, may_commit: bool, since: str | None
@@ -125,7 +131,7 @@ class Checkout:
         return status.changed[:MAX_FILES] + ([] if self.state["crowded"] else new)
 
     def _see(self, name: str, before: Seen) -> Seen:
-        path = os.path.join(self.root, name)
+        path = f"{self.root}{os.sep}{name}"
         try:
             status = os.lstat(path)
         except (OSError, ValueError):

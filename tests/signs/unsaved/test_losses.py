@@ -389,3 +389,12 @@ def test_a_sign_that_is_off_is_silent_and_its_copy_is_kept(repo, agent, cli, mon
     monkeypatch.setenv("AFTERWORD_SIGNS_OFF", "deletes_untracked")
     assert agent.run("rm docs/draft.md") == {}
     assert [copy["holds"] for copy in listing(cli)] == [["docs/draft.md"]]
+
+
+def test_what_went_during_a_call_that_was_cut_short_is_listed_at_once(repo, agent, cli):
+    agent.signs("before_tool", ToolCall("Bash", "shell", command="rm -r docs"), reports_back=True)
+    (repo.path / "docs/draft.md").unlink()
+    (copy,) = listing(cli)
+    agent.run("make -v")
+    cli("signs", "restore", copy["id"])
+    assert lost(repo) == []

@@ -43,6 +43,7 @@ class Guard:
         self.now = self.began = time.time()
         self.session = session_key(call)
         self.room = int(call.settings[options.COPY_MEGABYTES] * 2**20)
+        self._expiry = self.now + call.settings[options.COPY_DAYS] * DAY
         self.told: list[str] = []
         self.checkout = ("", "")  # the root and git folder of the one where the call began
         self.is_crowded = False
@@ -214,8 +215,12 @@ class Guard:
 
     def _note_gone(self, look: Look, store: Store, items: list[Stored], is_during: bool) -> None:
         if items:
-            expires = self.now + self.call.settings[options.COPY_DAYS] * DAY
-            about = {"at": self.now, "expires": expires, "root": look.root, "common": look.common}
+            about = {
+                "at": self.now,
+                "expires": self._expiry,
+                "root": look.root,
+                "common": look.common,
+            }
             store.note_gone(about | {"during": describe(self.call.tool) * is_during}, items)
 
     def _save(self, store: Store, latest: dict[str, Any], look: Look, earlier: Versions) -> None:
@@ -223,7 +228,10 @@ class Guard:
         added = latest.get("added", 0) + store.added
         self.is_crowded |= added > self.room
         versions = unseen | look.versions
-        store.save(latest | {"versions": versions, "added": added * (added <= self.room)})
+        about = {"root": look.root, "common": look.common, "expires": self._expiry}
+        store.save(
+            latest | {"versions": versions, "added": added * (added <= self.room), "about": about}
+        )
 
 
 def _within_sight(known: Versions, look: Look, names: dict[str, Any]) -> Versions:

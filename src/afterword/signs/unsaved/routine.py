@@ -14,6 +14,8 @@ from afterword.core.clock import DAY
 from afterword.core.files import replace_file
 from afterword.core.gitfiles.repository import read_regular
 from afterword.signs.copies import ROUTINE, Copy, Item
+from afterword.signs.unsaved.look import stored
+from afterword.signs.unsaved.snapshot import gone
 from afterword.signs.unsaved.store import FORMAT, Store, routine_folder
 
 _BLOCK = 4_096
@@ -25,11 +27,21 @@ def routine_copies() -> list[Copy]:
     """Those of every checkout, newest first. Of equal ones, that whose command is known stays."""
     copies: dict[str, Copy] = {}
     for store in _stores():
-        for record in _records(store):
+        for record in (*_records(store), *_since_last_look(store)):
             copy = _as_copy(store, record)
             if copy.items and (copy.during or copy.id not in copies):
                 copies[copy.id] = copy
     return sorted(copies.values(), key=lambda copy: -copy.at)
+
+
+def _since_last_look(store: Store) -> list[dict[str, Any]]:
+    """What has gone that no event has seen go: a call was cut short, or a person did it."""
+    latest = store.load()
+    about, versions = latest.get("about"), latest.get("versions", {})
+    if not about or about["expires"] <= time.time():
+        return []
+    items = stored(versions, gone(about["root"], versions, {}))
+    return [about | {"at": _time(store.folder + "/latest"), "during": "", "items": items}]
 
 
 def _as_copy(store: Store, record: dict[str, Any]) -> Copy:
