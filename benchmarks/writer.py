@@ -192,7 +192,7 @@ def main() -> None:
     if not (options.sessions and (options.sessions / "projects.json").is_file()):
         skip("it reads real sessions; give `--sessions DIR`")
     labels = json.loads((options.sessions / "projects.json").read_text("utf-8"))
-    sources = {name: options.sessions / name for name in labels}
+    sources = {name: (options.sessions / name).resolve() for name in labels}
     if options.data:
         sources[REFLECTIONS] = (options.data / "notes_reflexion.jsonl").resolve()
     results = {n: play(n, path, options.stores, options.answers) for n, path in sources.items()}
