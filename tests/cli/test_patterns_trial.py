@@ -287,7 +287,7 @@ def test_a_person_can_share_a_withdrawal_or_reopen_the_pattern(trial, cli, patte
 
 def test_the_demo_tries_verifies_and_retires_its_lesson(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("AFTERWORD_STATE_DIR", str(tmp_path / "users-own"))
-    story = cli("demo", "--json").data
+    story = cli("demo", "--reports", "--json").data
     verdict = story["trial"]["verdict"]
     assert (verdict["verdict"], verdict["before"], verdict["after"]) == ("helped", 1, 9)
     assert story["trial"]["status"] == "simulation" and "trial=helped" in story["diff"]

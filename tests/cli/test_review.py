@@ -75,12 +75,22 @@ def test_an_agents_text_cannot_drive_the_terminal(cli, repo):
 
 def test_the_demo_closes_the_loop_and_says_that_its_agent_is_scripted(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("AFTERWORD_DATABASE_URL", f"sqlite:///{tmp_path}/users-own.db")
-    days = cli("demo", "--json", "--keep", "shop").data["days"]
+    days = cli("demo", "--reports", "--json", "--keep", "shop").data["days"]
     assert [day["passed_first"] for day in days] == [False, False, False, True]
     assert not (tmp_path / "users-own.db").exists()
     skill = ["git", "-C", "shop", "show", "main:.agents/skills/add-endpoint/SKILL.md"]
     assert b"python reindex.py" in subprocess.check_output(skill)
-    assert "The agent is scripted" in cli("demo").out
+    assert "The agent is scripted" in cli("demo", "--reports").out
+
+
+def test_the_demo_learns_from_sessions_and_leaves_the_users_folders_alone(cli, home):
+    before = set(home.rglob("*"))
+    shown = " ".join(cli("demo", "--keep", "shop").out.replace("│", "").split())
+    assert "The agent is scripted" in shown and "Causes a failure AGENTS.md:4" in shown
+    assert "This error has an approved lesson: When `python check.py`" in shown
+    assert "Resolved: in 12 of 12 sessions before" in shown
+    assert "python reindex.py" in Path("shop/signals/lessons.toml").read_text()
+    assert set(home.rglob("*")) == before
 
 
 def test_without_onnxruntime_notes_are_compared_by_words_and_the_cause_is_named(

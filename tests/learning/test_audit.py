@@ -35,7 +35,7 @@ def test_a_line_is_stale_if_what_it_names_is_gone(repo, cli):
     sound = (
         "Run `make lint` on `kept.rb` and `lib/`.",
         "The bundle is `out/app.js`; it uses `Node.js` and `net/http`.",
-        "Name a test like `spec/thing_spec.rb`, and target `origin/main`.",
+        "Name a test like `spec/thing_spec.rb`, or `lib/NAME.rb`; target `origin/main`.",
         "Never run `make install`. Run `uv run pytest`.",
     )
     instruct(repo, *stale, *sound)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from afterword.cli.base import replies
-from afterword.cli.hints import REVIEW
+from afterword.cli.base import Hint, replies
 from afterword.cli.layout import faint, heading, wrap
+from afterword.cli.lessons.text import audit_lines
 from afterword.cli.patterns import trial as patterns_trial
 from afterword.cli.progress import TerminalProgress
 from afterword.core.errors import AfterwordError
@@ -18,16 +18,24 @@ from afterword.core.text import count
 from afterword.guidance.reply import Reply
 
 if TYPE_CHECKING:
+    from afterword.setup.demo.history import HistoryStory
     from afterword.setup.demo.later import Later
     from afterword.setup.demo.story import Story
     from afterword.setup.demo.workshop import Work
 
 
+OWN = Hint("Run `afterword review --history` in your own repository to get its lessons.")
+
+
 @click.command("demo")
 @click.option("--keep", type=Path, metavar="FOLDER", help="Play in this new folder, and leave it.")
+@click.option(
+    "--reports", is_flag=True, help="Play the other loop: self-reports, a trial and a pull request."
+)
 @replies
-def command(keep: Path | None) -> Reply:
-    """Play four days of the loop in a temporary repository, with a scripted agent."""
+def command(keep: Path | None, reports: bool) -> Reply:
+    """Learn lessons from a scripted agent's sessions, in a temporary repository."""
+    from afterword.setup.demo.history import HistoryStory, play_history
     from afterword.setup.demo.story import play
 
     if keep and keep.exists() and (keep.is_file() or any(keep.iterdir())):
@@ -36,12 +44,48 @@ def command(keep: Path | None) -> Reply:
         tempfile.TemporaryDirectory(prefix="afterword-", ignore_cleanup_errors=True) as scratch,
         TerminalProgress() as progress,
     ):
-        story = play((keep or Path(scratch)).resolve(), progress)
+        folder = (keep or Path(scratch)).resolve()
+        story = play(folder, progress) if reports else play_history(folder)
+    text = _tell_history(story) if isinstance(story, HistoryStory) else _tell(story)
     return Reply(
-        data=story,
-        text=_tell(story) + (f"\n\nThe repository is in {keep}." if keep else ""),
-        hint=REVIEW(),
+        data=story, text=text + (f"\n\nThe repository is in {keep}." if keep else ""), hint=OWN()
     )
+
+
+def _tell_history(story: HistoryStory) -> str:
+    from afterword.cli.review.screen import screen
+
+    sessions = story.review.survey.counted.sessions
+    files = dict.fromkeys(edit.path for one in story.accepted for edit in one.edits)
+    judged = [(p.summary, p.verification) for p in story.after.survey.patterns]
+    verdicts = [
+        f"{wrap(error)}\n{wrap(done.sentence, 2)}"
+        for error, done in judged
+        if done and done.before.hits > 1
+    ]
+    parts = [
+        wrap(
+            f"An agent adds {sessions} endpoints to a temporary repository, a session each. "
+            "The agent is scripted and no language model runs; its commands, their errors and "
+            "everything that afterword does are real."
+        ),
+        heading("1. Count what keeps going wrong  $ afterword review"),
+        _quoted(screen(story.review)),
+        wrap(
+            "The person also asked for a changelog entry three times, in different words. Counting "
+            "cannot see that, but a model can: `afterword review --writer claude`, or the "
+            "afterword-lessons skill in your own agent."
+        ),
+        heading("2. Check what is already written  $ afterword lessons audit"),
+        _quoted(audit_lines(story.audit).strip()),
+        heading("3. A person accepts the drafts  $ afterword patterns apply"),
+        wrap(f"They go into {' and '.join(files)}, to be committed for the whole team.", 2),
+        heading("4. An agent meets the error again, and the hook says the lesson beside it"),
+        _quoted(f"$ python check.py\n{story.error}\n{wrap(story.reminder)}"),
+        heading(f"5. Did it help?  $ afterword review, {sessions} sessions later"),
+        _quoted("\n".join(verdicts)),
+    ]
+    return "\n\n".join(parts)
 
 
 def _tell(story: Story) -> str:

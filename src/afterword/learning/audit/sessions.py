@@ -56,10 +56,10 @@ class Sessions:
             if len(runs) >= MIN_SESSIONS:
                 command = next(one for one in error.commands if has_command(one, span))
                 share = f"{len(runs):,} of {count(self._counted.sessions, 'session')}"
-                fact = (
-                    f"Calls with its `{printable(span, 80)}` failed in {share}, as "
-                    f'`{printable(command, 80)}` did: "{printable(error.message, 120)}"'
-                )
+                whose = f"Its `{printable(span, 80)}`"
+                if command != span:
+                    whose = f"Calls with its `{printable(span, 80)}`, such as `{printable(command, 80)}`,"
+                fact = f'{whose} failed in {share}: "{printable(error.message, 120)}"'
                 yield AuditFinding(
                     "causes_failure", line.path, line.line, line.text, fact, error.id, runs
                 )

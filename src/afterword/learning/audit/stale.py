@@ -24,6 +24,7 @@ _TASK = re.compile(
     r" ([a-z][\w:-]*\w)(?!\S)"
 )
 _RUNS_PROGRAMS = ("uv", "poetry", "pdm", "pipx", "pipenv", "docker", "podman", "kubectl", "gh")
+_PLACEHOLDER = re.compile(r"(?<![A-Za-z])[A-Z]{3,}(?![A-Za-z]|[\w-]*\.(?:md|txt|rst)$)")
 _EXAMPLE = re.compile(
     r"(?i)\b(?:e\.g|example|such as|like|foo|bar|my[-_]?\w+|your[-_]\w+|path/to|creat\w+|generat\w+"
     r"|output\w*|writ\w+ to|if (?:it )?(?:exists|present)|optional|removed|deleted"
@@ -60,6 +61,8 @@ def _is_meant(name: str, line: Passage, checkout: "_Checkout") -> bool:
     """Whether it can only be a file of this repository, which no code of it makes or reads."""
     folder = posixpath.dirname(name.removeprefix("./"))
     if not _EXTENSION.search(name) or "/" not in name or _EXAMPLE.search(line.text):
+        return False
+    if _PLACEHOLDER.search(name):
         return False
     is_alone = not line.is_code or name.startswith("./") or checkout.has(folder, "")
     return is_alone and "." not in folder.partition("/")[0][1:] and not checkout.says(name)

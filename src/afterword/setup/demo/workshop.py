@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +18,22 @@ SKILL_FILE = f".agents/skills/{SKILL}/SKILL.md"
 REMEDY = "reindex.py"
 LOCK_FILE = "uv.lock"
 
-_FILES = {
+SHOP = {
+    "check.py": """import os, sys
+for name in sys.argv[1:]:
+    assert f"def {name}(db)" in open(f"routes/{name}.py").read()
+routes = sorted(name for name in os.listdir("routes") if name.endswith(".py"))
+sys.exit(0 if open("index.txt").read().split() == routes else "error: the route index is stale")
+""",
+    REMEDY: """import os
+routes = sorted(name for name in os.listdir("routes") if name.endswith(".py"))
+open("index.txt", "w").write("".join(name + "\\n" for name in routes))
+""",
+    "routes/health.py": 'def health():\n    return "ok"\n',
+    "index.txt": "health.py\n",
+    ".gitignore": ".signals/\n",
+}
+_WITH_A_SKILL = SHOP | {
     SKILL_FILE: f"""---
 name: {SKILL}
 description: Add an endpoint to the shop's API.
@@ -29,21 +45,8 @@ description: Add an endpoint to the shop's API.
 2. Run `python check.py`.
 3. Commit.
 """,
-    "check.py": """import os, sys
-for name in sys.argv[1:]:
-    assert f"def {name}(db)" in open(f"routes/{name}.py").read()
-routes = sorted(name for name in os.listdir("routes") if name.endswith(".py"))
-sys.exit(0 if open("index.txt").read().split() == routes else "the route index is stale")
-""",
-    REMEDY: """import os
-routes = sorted(name for name in os.listdir("routes") if name.endswith(".py"))
-open("index.txt", "w").write("".join(name + "\\n" for name in routes))
-""",
-    "routes/health.py": 'def health():\n    return "ok"\n',
-    "index.txt": "health.py\n",
     LOCK_FILE: "version = 1\n",
     "afterword.toml": "[grade]\nsettle_days = 0.5\n\n[rules]\nholdout = 0.5\n",
-    ".gitignore": ".signals/\n",
 }
 
 
@@ -68,12 +71,12 @@ class Work:
 
 
 class Workshop:
-    def __init__(self, folder: Path, at: float) -> None:
+    def __init__(self, folder: Path, at: float, files: Mapping[str, str] = _WITH_A_SKILL) -> None:
         self.folder = folder
-        for name, text in _FILES.items():
+        for name, text in files.items():
             self._write(name, text)
         self.git(at, "init", "-q", "--template=", "-b", "main")
-        self._commit("Start the shop's API", at)
+        self.commit("Start the shop's API", at)
 
     def git(self, at: float, *args: str) -> str:
         """The user's own git settings, hooks and signing keys stay out of it."""
@@ -88,7 +91,7 @@ class Workshop:
         """One run. The agent knows only what the skill says today, and the check really runs."""
         name, run_id = script.endpoint, str(uuid.uuid4())
         knew = REMEDY in (self.folder / SKILL_FILE).read_text(encoding="utf-8")
-        self._write(f"routes/{name}.py", f'def {name}(db):\n    return db.all("{name}")\n')
+        self.add_route(name)
         if knew:
             self._python(REMEDY)
         passed_first = self._python("check.py")
@@ -106,14 +109,24 @@ class Workshop:
             completeness=5,
             patterns={"what_worked": "The skill covered it."} if passed_first else trouble,
         )
-        commit = self._commit(f"Add the {name} endpoint\n\nRun-Id: {run_id}", at)
+        commit = self.commit(f"Add the {name} endpoint\n\nRun-Id: {run_id}", at)
         return Work(name, knew, passed_first, self._python("check.py"), commit, signal)
 
     def drop_the_index(self, at: float) -> None:
         """A person ends the trouble at its root, so the lesson speaks of a file that is gone."""
-        self._write("check.py", _FILES["check.py"].partition("routes = ")[0])
+        self._write("check.py", SHOP["check.py"].partition("routes = ")[0])
         self.git(at, "rm", "-q", REMEDY, "index.txt")
-        self._commit("Do without the route index", at)
+        self.commit("Do without the route index", at)
+
+    def add_route(self, name: str) -> Path:
+        self._write(f"routes/{name}.py", f'def {name}(db):\n    return db.all("{name}")\n')
+        return self.folder / "routes" / f"{name}.py"
+
+    def python(self, *words: str) -> tuple[int, str]:
+        """A script's exit status, and what it printed."""
+        command = [sys.executable, "-I", "-S", *words]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
 
     def _write(self, name: str, text: str) -> None:
         path = self.folder / name
@@ -121,10 +134,9 @@ class Workshop:
         path.write_bytes(text.encode())
 
     def _python(self, script: str) -> bool:
-        command = [sys.executable, "-I", "-S", script]
-        return subprocess.run(command, cwd=self.folder, capture_output=True).returncode == 0
+        return self.python(script)[0] == 0
 
-    def _commit(self, message: str, at: float) -> str:
+    def commit(self, message: str, at: float) -> str:
         self.git(at, "add", "-A")
         self.git(at, "commit", "-q", "-m", message)
         return self.git(at, "rev-parse", "HEAD")
