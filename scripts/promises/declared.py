@@ -13,7 +13,7 @@ import afterword
 from afterword import hosts
 from afterword.core.options import all_options
 from afterword.hosts.host import KINDS
-from afterword.server.mcp import local, stored
+from afterword.server.mcp import lessons, local, stored
 from afterword.server.web import dashboard
 from afterword.server.web.app import create_app
 from afterword.server.web.config import ServerConfig
@@ -127,7 +127,10 @@ def routes() -> Entries:
 
 
 def tools() -> Entries:
-    places = {"afterword mcp": (*local.TOOLS, stored.LIST_PATTERNS), "/mcp": stored.TOOLS}
+    places = {
+        "afterword mcp": (*local.TOOLS, stored.LIST_PATTERNS, stored.LIST_INBOX, *lessons.TOOLS),
+        "/mcp": stored.TOOLS,
+    }
     return {
         f"{place} {tool.name}": _fields(tool.arguments.model_json_schema())
         for place, offered in places.items()

@@ -20,7 +20,7 @@ from fastapi.testclient import TestClient
 from afterword.cli.main import run
 from afterword.server.hosting import Hosting
 from afterword.server.insights.report import REPORTS
-from afterword.server.mcp import local, stored
+from afterword.server.mcp import lessons, local, stored
 from afterword.server.mcp.tool import Caller, call
 from afterword.server.web.app import create_app
 from afterword.server.web.config import ServerConfig
@@ -72,7 +72,10 @@ def replies() -> Listing:
             _supervise(tour, repo)
             _routes(tour, repo)
         _tools(tour)
-        tour("demo", f"--keep {shlex.quote(str(world / 'demo'))}")
+        tour("demo", f"--keep {shlex.quote(str(world / 'sessions'))}")
+        patch.chdir(world / "sessions")
+        _lessons(tour)
+        tour("demo", f"--reports --keep {shlex.quote(str(world / 'demo'))}")
         patch.chdir(world / "demo")
         _reading(tour)
     return {
@@ -88,6 +91,26 @@ def _reading(tour: Tour) -> None:
         tour(name, "--all")
     for pattern in tour("patterns list", "--all"):
         tour("patterns show", pattern["id"])
+
+
+def _lessons(tour: Tour) -> None:
+    tour("lessons audit")
+    asked = [
+        item["id"] for item in tour("lessons evidence")["items"] if "changelog" in item["text"]
+    ]
+    rows = [{"text": "Update the changelog.", "evidence": ids} for ids in (asked, [])]
+    Path("answer.json").write_text(json.dumps({"lessons": rows}))
+    tour("review", "--writer 'cat answer.json'")
+    tour("lessons submit", "answer.json")
+    tour("lessons undo", tour("lessons list")[-1]["id"])
+    with open_project() as project:
+        caller = Caller(project, lambda: Hosting(project, collect_every=0))
+        for tool in lessons.TOOLS:
+            given = {"lessons": rows} if tool.name == "submit_lessons" else {}
+            tour.tools.add(
+                tool.name,
+                {"data": call({tool.name: tool}, tool.name, caller, given).as_json()["data"]},
+            )
 
 
 def _signals(tour: Tour, repo: Repo) -> None:

@@ -13,6 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.support.notes import PROXY, report
 from tests.support.server import Server
 from tests.support.signals import execution
+from tests.support.writing import ERROR, RULE, cite, history
 
 TIERS = {"ok", "code", "data", "error", "issues", "reminders", "hint", "instruction"}
 SCORES = {"confidence": 4, "accuracy": 4, "completeness": 5}
@@ -39,6 +40,21 @@ def converse(transport, calls, **options):
 def stdio(*flags):
     arguments = ["-m", "afterword", "mcp", *map(str, flags)]
     return StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+
+
+def test_an_agent_words_a_lesson_and_no_tool_applies_it(cli, repo):
+    history(repo, cli)
+    rows = [{"text": text, "evidence": cite(cli, ERROR)} for text in (RULE, "Run `make magic`.")]
+    calls = [
+        ("get_lesson_evidence", {}),
+        ("submit_lessons", {"lessons": rows}),
+        ("list_lessons", {}),
+    ]
+    names, evidence, submitted, listed = converse(stdio(), calls)
+    assert [name for name in names if "lesson" in name] == [name for name, _ in calls]
+    assert ERROR in evidence["text"] and "magic" in submitted["data"]["rejected"][0]["reason"]
+    assert [(one["text"], one["state"]) for one in listed["data"]] == [(RULE, "draft")]
+    assert repo.git("status", "--short") == ""
 
 
 def test_an_agent_is_briefed_and_told_signs_and_reports(cli, repo):

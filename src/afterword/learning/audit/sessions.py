@@ -58,7 +58,8 @@ class Sessions:
                 share = f"{len(runs):,} of {count(self._counted.sessions, 'session')}"
                 whose = f"Its `{printable(span, 80)}`"
                 if command != span:
-                    whose = f"Calls with its `{printable(span, 80)}`, such as `{printable(command, 80)}`,"
+                    whose = f"Calls with its `{printable(span, 80)}`,"
+                    whose += f" such as `{printable(command, 80)}`,"
                 fact = f'{whose} failed in {share}: "{printable(error.message, 120)}"'
                 yield AuditFinding(
                     "causes_failure", line.path, line.line, line.text, fact, error.id, runs
