@@ -80,7 +80,7 @@ class Writing:
             reply,
             data=to_json(reply.data) | {"writer": done},
             issues=[*reply.issues, *rejected],
-            outcome=" ".join(filter(None, [done and done.summary, reply.outcome])),
+            outcome=" ".join(filter(None, [done.summary if done else "", reply.outcome])),
             error=self.error or reply.error,
         )
 

@@ -55,7 +55,7 @@ def add_lesson(data: bytes, lesson: Lesson) -> bytes:
     document = tomlkit.parse(text if text.strip() else _HEADER)
     if lesson.id not in known:
         document.setdefault("lesson", tomlkit.aot()).append({"id": lesson.id})
-    table = document["lesson"][known.index(lesson.id) if lesson.id in known else -1]  # type: ignore[index]
+    table = document["lesson"][known.index(lesson.id) if lesson.id in known else -1]
     values = {
         "text": lesson.text,
         "triggers": list(lesson.triggers),
