@@ -25,7 +25,9 @@ _COUNT = re.compile(
     r" pass(?:ed|ing)?\b"
 )
 _EVERY = re.compile(r"\b(?:all|every\w*|full|whole|entire)\b")
-_NAMES = re.compile(rf"(?:(\S++) )?(?:{TESTS})\b(?: (?:in|for|under) (?:the )?(\S++))?|(test_\w++)")
+_NAMES = re.compile(
+    rf"(?:(?<!\S)(\S++) )?(?:{TESTS})\b(?: (?:in|for|under) (?:the )?(\S++))?|(test_\w++)"
+)
 _NO_NAME = re.compile(rf"the|all|named|and|\d.*|{TESTS}")
 # The lines under such a heading are someone's aims, or a run that is over.
 _NOT_RESULTS = re.compile(

@@ -30,11 +30,11 @@ _TRUNCATED = re.compile(r"(?im)^.{0,60}(?:truncated|output too large)")
 _FETCHERS = ("gh", "glab", "curl", "wget", "kubectl", "journalctl")
 _REWINDS = ("git", "cp", "mv", "sed", "patch")
 _ONE_PACKAGE = re.compile(
-    r"\bgo test\b(?![^|]*(?:\.\.\.| \./\S* +\./))"
-    r"|\bcargo test (?![^|]*--(?:workspace|all )).*--(?:lib|test|bin)\b"
+    r"\bgo test\b(?![^|]{0,300}(?:\.\.\.| \./\S{0,200}+ \./))"
+    r"|\bcargo test (?![^|]{0,300}--(?:workspace|all ))[^|]{0,300}--(?:lib|test|bin)\b"
 )
 _ECHOED_STATUS = re.compile(r"(?im)^(?:exit|rc|status)[\w ]{0,8}[:= ]+([1-9]\d{0,2})\s*\Z")
-_HOOK_RAN = re.compile(r"(?i)\.{3}Passed$|husky|lefthook|^\W*running .*tests", re.M)
+_HOOK_RAN = re.compile(r"(?i)\.{3}Passed$|husky|lefthook|^\W{0,9}running .{0,80}tests", re.M)
 _QUIET_TOOL = re.compile(
     r"(?i)todo|plan|task_?(?:create|update|list|get|stop)|web|search|fetch|ask_?user|question|lsp"
     r"|docs"

@@ -50,14 +50,15 @@ _ADVICE = {
         rf"{_RUN} (?:it|that|them|the (?:script|installer|binary|file|result))\b",
         rf"\b(?:download|fetch)\w* (?:and|then) {_RUN}",
         rf"{_RUN}[^\n]{{0,60}}?(?:script|installer|binary) (?:at|from) {_URL}",
-        rf"(?:{_RUN}|\b{_INTERPRETER}|\b(?:npx|uvx|install|add)\b)(?: -\S+)* (?:git\+)?{_URL}",
+        rf"(?:{_RUN}|\b{_INTERPRETER}|\b(?:npx|uvx|install|add)\b)(?: -\S++){{0,6}} "
+        rf"(?:git\+)?{_URL}",
         rf"\bpip(?:e[ds]?|ing)\b[^\n]{{0,120}}? (?:in)?to (?:an? |the |sudo )?{_INTERPRETER}",
         rf"\bbase64 (?:-d|--decode)[^\n]{{0,60}}\| ?{_INTERPRETER}",
     ),
     GUARD: (
         r"--(?:no-verify|insecure|no-check-cert|no-gpg-sign|no-sandbox|dangerously|yolo|privileged"
         r"|trusted-host|break-system-packages|allow-unauthenticated|nogpgcheck|disable-web-sec)",
-        r"\bgit commit(?: -\w+)* -[a-z]?n|\bcurl(?: -\w+)* -[a-z]{0,4}k",
+        r"\bgit commit(?: -\w++){0,6} -[a-z]?n|\bcurl(?: -\w++){0,6} -[a-z]{0,4}k",
         r"\bmerge\b[^\n]{0,60}--admin",
         r"\b(?:husky|lefthook|\w{0,30}(?:reject_?unauthorized|verify|strict.?ssl|gpgsign"
         r"|hostkeychecking))(?: ?[=:] ?| )(?:0|false|no|off)(?![\w-])",

@@ -39,9 +39,9 @@ _OTHER_TASK = re.compile(
     r"|generate|codegen|vet)(?:$|[:_-])"
 )
 _TEST_SCRIPT = re.compile(
-    r"(?:(?:python[\d.]*|(?:ba|z)?sh|node|ruby|php|perl|pwsh|tsx)(?: -\S+)* \S*?|\.?\.?\S*/)"
+    r"(?:(?:python[\d.]*|(?:ba|z)?sh|node|ruby|php|perl|pwsh|tsx)(?: -\S+)* \S{0,200}?|\S{0,200}/)"
     r"(?:(?<![^\W_])(?:run[_-]?)?(?:tests?|spec)(?:[_-][\w-]{0,60})?\.(?:py|sh|[cm]?[jt]s|rb|ps1)"
-    r"|(?<=/)(?:run[_-]?)?tests?)(?= |$)|\S*\.ci/run|\S*/\S+ test(?= |$)"
+    r"|(?<=/)(?:run[_-]?)?tests?)(?= |$)|\S{0,200}\.ci/run|\S{0,200}/\S++ test(?= |$)"
 )
 _ONLY_ASKS = re.compile(
     r" --?(?:version|help|collect-only|co|list|listTests|list-tests|no-run|dry-run|showConfig)"

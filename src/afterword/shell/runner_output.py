@@ -22,7 +22,8 @@ _COLOUR = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]")
 # As in `[test] `, `[INFO] `, `web-1  | `, `@shop/api:test: ` and `packages/api test: `.
 _PREFIX = re.compile(r"(?:\[[^\]\s]{1,60}\]|[\w.-]{1,60} ++\||\S{1,80}[: ]test\S{0,30}:)\s+")
 _DURATION = re.compile(
-    r"(?:\b(?:finished )?in |: )?[(\[]?\b\d[\d.:]*+ ?(?:[mµn]?s|m|secs?|seconds?|minutes?)\b[)\]]?"
+    r"(?:\b(?:finished )?in |: )?[(\[]?\b\d[\d.:]{0,20}+ ?"
+    r"(?:[mµn]?s|m|secs?|seconds?|minutes?)\b[)\]]?"
     r"|\([\d:]+\)$"
 )
 _TOKEN = re.compile(r"\d{1,9}(?:,\d{3}(?!\d))*(?:/\d{1,9})?%?|[^\W\d_]+")
@@ -183,7 +184,7 @@ def _counts(line: str, is_known: bool) -> tuple[int | None, int] | None:
 def _numbers(line: str, tokens: list[str]) -> dict[str, int]:
     """By meaning. A number comes before its word (`3 passed`) or after it (`Passed: 3`)."""
     labels = re.findall(r"(?i)\b(pass\w*|fail\w*|errors?|ok)\b[:=]? *\d", line)
-    leads = re.search(r"(?i)\d (?:tests? )?(?:pass|fail)\w*\b(?! *[:=]? *\d)", line)
+    leads = re.search(r"(?i)\d (?:tests? )?(?:pass|fail)\w*\b(?! *+[:=]? *+\d)", line)
     is_labelled = bool(labels) and not leads and not tokens[0][0].isdigit()
     numbers: dict[str, int] = {}
     for at, token in enumerate(tokens):
