@@ -1,11 +1,12 @@
 import json
 import re
 import shutil
+import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import pytest
-import zstandard
 
 from afterword.core.clock import DAY
 from afterword.hosts import transcript as base
@@ -174,7 +175,8 @@ def test_a_file_with_a_mark_windows_line_ends_and_no_last_one_reads_like_a_clean
 
 
 def compress(path):
-    path.with_suffix(".jsonl.zst").write_bytes(zstandard.compress(path.read_bytes()))
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    path.with_suffix(".jsonl.zst").write_bytes(zstd.compress(path.read_bytes()))
 
 
 def test_a_compressed_transcript_is_the_same_transcript(repo, tmp_path):

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -31,17 +32,21 @@ def open_reader(host: str, path: str, offset: int = 0, *, head_only: bool = Fals
 
 def _unpack(path: str, head_only: bool) -> bytes:
     """Raises OSError, with EBADMSG for a file that is damaged or too large."""
-    import zstandard
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
 
     data = bytearray()
-    with open(path, "rb") as file:
-        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+    with zstd.open(path) as stream:
         try:
-            while len(data) <= MAX_WHOLE and (piece := stream.read(2**16)):
+            while len(data) <= MAX_WHOLE and (piece := stream.read1(2**16)):
                 data += piece
                 if head_only and (b"\n" in piece or len(data) > MAX_LINE):
                     break
-        except zstandard.ZstdError:
+        except EOFError:  # what came before the cut is read
+            pass
+        except zstd.ZstdError:
             raise OSError(errno.EBADMSG, "it is damaged") from None
     if not data or len(data) > MAX_WHOLE:
         raise OSError(errno.EBADMSG, "it is cut off, or too large")

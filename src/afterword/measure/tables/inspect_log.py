@@ -4,6 +4,7 @@ import io
 import json
 import re
 import struct
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -87,15 +88,17 @@ def _archive(file: IO[bytes], source: str) -> tuple[Document, Iterator[Document]
 
 
 def _unzstd(file: IO[bytes], member: zipfile.ZipInfo) -> bytes:
-    import zstandard
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
 
     file.seek(member.header_offset + 26)
     file.seek(sum(struct.unpack("<2H", file.read(4))), io.SEEK_CUR)
     packed = io.BytesIO(file.read(member.compress_size))
     try:
-        reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        data: bytes = reader.read(member.file_size)
-    except zstandard.ZstdError as error:
+        data: bytes = zstd.ZstdFile(packed).read(member.file_size)
+    except (zstd.ZstdError, EOFError) as error:
         raise zipfile.BadZipFile(f"{member.filename} is damaged") from error
     if zlib.crc32(data) != member.CRC:
         raise zipfile.BadZipFile(f"{member.filename} is damaged")
