@@ -1,4 +1,4 @@
-"""Time each page of the dashboard with 100,000 signals stored, and with a million."""
+"""Time the inbox, search and the other pages with 100,000 signals stored, and with a million."""
 
 import argparse
 import contextlib
@@ -18,8 +18,21 @@ from tests.support.server import Server
 
 SIZES = (100_000, 1_000_000)
 RECENT_RUNS = 1_000
-ROUNDS = 7
-PAGES = ("", "trust", "patterns", "skills", "escalations", "runs", "rules", "tasks", "certificates")
+ROUNDS = 11
+ALONE = {"Connection": "close"}  # a busy server may close an idle connection as it is used again
+PAGES = ("lessons", "escalations", "patterns", "trust", "skills", "rules", "runs")
+SEARCHES = {
+    "a word in every old note": "guide",
+    "a word in a few": "proxy",
+    "a common and a rare word": "guide+migration",
+    "no match": "zanzibar",
+    "a run's short id": team.TRACED[:8],
+}
+# What a server reads all history for, once, and how a page says that it has not yet.
+IN_THE_BACKGROUND = {
+    "/dashboard/search?q=guide": "still being read",
+    "/dashboard/trust": "being worked out",
+}
 
 
 def seed(folder, size):
@@ -39,7 +52,7 @@ def seed(folder, size):
 
 def took(server, path):
     began = time.perf_counter()
-    size = len(server.http.get(path).raise_for_status().content)
+    size = len(server.http.get(path, headers=ALONE).raise_for_status().content)
     return time.perf_counter() - began, size
 
 
@@ -53,15 +66,18 @@ def compare(store, programs):
                 os.environ["AFTERWORD_DATABASE_URL"] = database.new_database()
             pattern = seed(folder / str(size), size)
             servers.append(stack.enter_context(Server(folder / str(size), "--rate", "0")))
-        paths = {
-            name or "overview": f"/dashboard/{name}".rstrip("/") + "?window=7d" for name in PAGES
-        }
-        paths["overview, automatic window"] = "/dashboard"
-        paths["one pattern"] = f"/dashboard/pattern?window=7d&id={pattern}"
+        paths = {"inbox": "/dashboard"}
+        paths |= {f"search, {name}": f"/dashboard/search?q={q}" for name, q in SEARCHES.items()}
+        paths |= {name: f"/dashboard/{name}?window=7d" for name in PAGES}
+        paths["one pattern"] = f"/dashboard/pattern?id={pattern}"
         paths["one run"] = f"/dashboard/run?id={team.TRACED}"
-        for server in servers:  # drift is worked out once, in the background
-            while "being worked out" in server.http.get(paths["trust"]).text:
-                time.sleep(0.5)
+        for size, server in zip(SIZES, servers, strict=True):
+            began = time.perf_counter()
+            server.http.timeout = 1200
+            for path, unfinished in IN_THE_BACKGROUND.items():
+                while unfinished in server.http.get(path, headers=ALONE).raise_for_status().text:
+                    time.sleep(2)
+            print(f"{store}: {size:,} signals were read in {time.perf_counter() - began:.0f} s")
         for name, path in paths.items():
             rounds = [[took(server, path) for server in servers] for _ in range(ROUNDS + 1)][1:]
             few, many = (statistics.median(r[side][0] for r in rounds) for side in (0, 1))
@@ -74,6 +90,7 @@ def compare(store, programs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=("SQLite", "PostgreSQL"))
+    os.environ["AFTERWORD_EMBEDDINGS"] = "words"
     only = parser.parse_args().only
     stores = {"SQLite": None, "PostgreSQL": only != "SQLite" and need_postgres()}
     for store in [only] if only else stores:

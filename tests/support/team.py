@@ -151,10 +151,14 @@ def _traced(folder):
 
 
 def add_history(connection, runs):
-    """Older runs by bulk SQL, each with two signals, a note of its own wording and a firing."""
+    """Older runs by bulk SQL, each with two signals, a firing, and a note in one of 300 wordings.
+
+    One in a hundred escalated, and a tenth of those are still open.
+    """
     each = (
         f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {runs}), "
-        f"old AS (SELECT i, 'old-' || i AS run, {time.time() - 200 * DAY} - i * 30 AS at FROM n) "
+        "old AS (SELECT i, 'old-' || i AS run, i - i / 300 * 300 AS step, "
+        f"{time.time() - 200 * DAY} - i * 30 AS at FROM n) "
     )
     filled = [
         (
@@ -170,11 +174,7 @@ def add_history(connection, runs):
         ),
         (
             "notes (project, source_id, run_id, field, text, at, basis)",
-            "run || 'execution', run, 'tsg_gap', 'The guide lacks step ' || i, at, 'self_report'",
-        ),
-        (
-            "placements (project, key, pattern_id, doubt, fit, weight, method, provisional)",
-            "run, 'p-' || run, '', 1, 1, 'words', false",
+            "run || 'execution', run, 'tsg_gap', 'The guide lacks step' || step, at, 'self_report'",
         ),
         (
             "events (project, id, run_id, kind, at, facts)",
@@ -185,3 +185,10 @@ def add_history(connection, runs):
         connection.exec_driver_sql(
             f"INSERT INTO {table} {each} SELECT 'default', {values} FROM old"
         )
+    connection.exec_driver_sql(
+        "INSERT INTO escalations"
+        " (project, id, run_id, at, reason, state, urgency, blocking, of_task, task_ended)"
+        f" {each} SELECT 'default', run || 'execution', run, at, 'The guide is wrong',"
+        " CASE WHEN i / 1000 * 1000 = i THEN 'open' ELSE 'resolved' END, 1, false, false, false"
+        " FROM old WHERE i / 100 * 100 = i"
+    )

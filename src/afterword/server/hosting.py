@@ -44,12 +44,13 @@ class Survey:
     """A project's lessons and patterns over all time, as they were `at` that time.
 
     `by_id` also has what stands behind a writer's lessons, and ids that were merged into another.
-    `decision` is the last one on a lesson or a pattern that it has seen.
+    `run_counts` are the lessons'. `decision` is the last that it saw on a lesson or a pattern.
     """
 
     learned: Learned
     patterns: Sequence[Pattern]
     by_id: Mapping[str, Pattern]
+    run_counts: Mapping[str, int]
     audit: Sequence[AuditFinding]
     at: float
     decision: int
@@ -120,8 +121,15 @@ class Hosting:
             learned = learned_from(project, report)
             by_id = {pattern.id: pattern for pattern in learned.patterns}
             by_id |= {old: by_id[heir] for old, heir in report.successors.items() if heir in by_id}
+            counts = {
+                lesson.id: len({*lesson.runs, *by_id[lesson.id].runs})
+                for lesson in learned.lessons
+                if lesson.id in by_id
+            }
             findings = audit(project, report) if project is self.own else []
-            self._surveys[name] = Survey(learned, report.patterns, by_id, findings, at, decision)
+            self._surveys[name] = Survey(
+                learned, report.patterns, by_id, counts, findings, at, decision
+            )
 
         _ask(job, work, project, "notes", "runs")
         decision = decisions.last_of(project.store, _TEACHING)

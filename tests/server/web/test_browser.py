@@ -102,7 +102,7 @@ def test_it_works_by_keyboard_and_filters_live_in_the_address(server, open_page)
     page = open_page(server.url + "/dashboard/runs?window=14d&show=lost")
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
-    for key in ("Enter", "Tab", "Tab", "d", "Tab", "Tab", "Tab"):
+    for key in ("Enter", "Tab", "Tab", "Tab", "d", "Tab", "Tab", "Tab"):
         page.keyboard.press(key)
     assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
     with page.expect_navigation():
@@ -156,10 +156,10 @@ def test_an_open_page_shows_what_arrives_and_says_when_it_cannot(server, open_pa
     expect(page.locator(".items")).to_contain_text("The disk is full")
     assert page.title().startswith("(1) ")
     page.locator(".items a").first.click()
-    page.get_by_label("Note").fill("Half a thought")
+    page.locator("[name=note]").fill("Half a thought")
     page.clock.run_for(16_000)
     expect(page.locator("#live")).to_have_text("Paused while you write")
-    expect(page.get_by_label("Note")).to_have_value("Half a thought")
+    expect(page.locator("[name=note]")).to_have_value("Half a thought")
     page.context.set_offline(True)
     page.clock.resume()
     page.locator("#live").dblclick()
@@ -195,7 +195,14 @@ def test_markup_in_any_field_stays_text_on_every_page(tmp_path, open_page):
     facts = dict.fromkeys(("run_id", "rule", "path", "commit", "why", "host"), text)
     kinds = ("run", "firing", "change", "commit", "checkpoint", text)
     journal.append(project.places, *({"kind": kind, "shown": True, **facts} for kind in kinds))
-    one = Try(text, 1, text, output=text, model=text, findings=[Finding(text, text, rule=text)])
+    one = Try(
+        text,
+        1,
+        text,
+        output=text,
+        model=text,
+        findings=[Finding(text, text, rule=text, basis="measured")],
+    )
     task = Task(text, text, status="manual_mode", reason=text, notes=[text], tries=[one])
     task_files(project).save(task)
     measure(Function(lambda c: text, name=text), [Scenario("s", text, expected=1)], repetitions=1)
@@ -286,7 +293,7 @@ class Person:
         assert self.page.evaluate(OFF_SCREEN) == []
 
     def write(self, label, text):
-        field = self.page.get_by_label(label)
+        field = self.page.locator("main").get_by_label(label)
         if self._by_keyboard:
             self._tab_to(field)
             self.page.keyboard.press("ControlOrMeta+a")
