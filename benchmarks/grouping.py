@@ -7,12 +7,15 @@ peers are given the single cut that is best over these same sets, which flatters
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
+from unittest import mock
 
 import numpy as np
 from harness import data_parser, json_lines, need_data, need_model, row, scratch
+from review_scale import PARTS, WORDINGS
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from afterword.learning.find_patterns import update_patterns
+from afterword.learning.patterns.grouping import placement
 from afterword.learning.patterns.model import Pattern
 from afterword.signals.writer import compose
 from afterword.store import signals
@@ -41,13 +44,15 @@ def f1(found: Pairs, true: Pairs) -> float:
 
 
 def patterns_of(rows: list[dict[str, str]], method: str) -> tuple[Pattern, ...]:
+    """A row's `workaround` goes into the same run."""
     executions = [
         compose(
             {
                 "signal_type": "execution",
                 "run_id": str(number),
                 "self_assessment": SCORES,
-                "patterns": {note.get("field", "tsg_gap"): note["text"]},
+                "patterns": {"improvisation": note.get("workaround")}
+                | {note.get("field", "tsg_gap"): note["text"]},
             }
         )
         for number, note in enumerate(rows)
@@ -69,6 +74,43 @@ def tf_idf(texts: dict[str, list[str]], true: dict[str, Pairs]) -> dict[str, flo
         curves[name] = [f1(pairs_of(fcluster(tree, cut, "distance")), true[name]) for cut in CUTS]
     best = int(np.mean(list(curves.values()), axis=0).argmax())
     return {name: curve[best] for name, curve in curves.items()}
+
+
+def with_and_without(agent_notes: list[dict[str, str]]) -> None:
+    """What two steps add, each on the kind of notes that it is for."""
+    troubles = itertools.product(("Gradle", "Redis", "Helm"), ("clear the cache", "run offline"))
+    templated = [
+        {"text": wording.format(tool=tool, task=task, part=part), "group": tool + task}
+        for (tool, task), wording, part in itertools.product(troubles, WORDINGS, PARTS.split())
+    ]
+    true = pairs_of(note["group"] for note in templated)
+
+    def templated_f1() -> float:
+        return f1(pairs_in(map(int, p.runs) for p in patterns_of(templated, "model")), true)
+
+    ours = templated_f1()
+    with mock.patch.object(placement, "frames_of", lambda texts: np.arange(len(texts))):
+        without = f"without sentence templates {templated_f1():.2f}"
+    row("Pairwise F1, generated notes that differ in a name", f"{ours:.2f}", without)
+
+    projects = []
+    for group in dict.fromkeys(note["group"] for note in agent_notes):
+        own = [note for note in agent_notes if note["group"] == group]
+        ways = [note["text"] for note in own if note["field"] == "improvisation"]
+        told = [{"text": note["text"]} for note in own if note["field"] != "improvisation"][:3]
+        if ways and len(told) == 3:
+            projects.append(
+                [one | {"workaround": way} for one, way in zip(told, [*ways, "", ""], strict=False)]
+            )
+
+    def sure() -> str:
+        found = [patterns_of(runs, "model") for runs in projects]
+        return f"{sum(any(len(p.runs) == 3 and not p.doubtful for p in each) for each in found)}"
+
+    ours_sure = sure()
+    with mock.patch.object(placement, "sure_without_asides", lambda *_: set()):
+        without = f"without the second look {sure()}"
+    row("Three runs with workarounds make a pattern", f"{ours_sure} of {len(projects)}", without)
 
 
 def main() -> None:
@@ -104,6 +146,7 @@ def main() -> None:
             "",
             *(verdict if name == "agent_notes" else ()),
         )
+    with_and_without(sets["agent_notes"])
 
 
 if __name__ == "__main__":

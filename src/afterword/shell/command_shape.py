@@ -62,6 +62,10 @@ class Part:
             return (self.program,)
         if _INTERPRETER.fullmatch(self.program) and _SCRIPT.fullmatch("".join(self.words[1:2])):
             return (self.program, self.words[1])
+        if self.words[1:2] in (("exec",), ("x",)) and "--" in self.words[:-1]:
+            rest = self.words[self.words.index("--") + 1 :]
+            launched = tuple([w for w in rest if w != "env" and not _ASSIGNMENT.match(w)])
+            return Part(launched).job if launched else (self.program,)
         has_switch = re.fullmatch(r"-\w", "".join(self.words[1:2]))
         words = self.words[2:4] if has_switch else self.words[1:3]
         return (self.program, *takewhile(_SUBCOMMAND.fullmatch, words))
@@ -89,7 +93,7 @@ def read_parts(command: str) -> tuple[Part, ...]:
         if words and words[0] in _PREPARING:
             is_elsewhere = words[0] != "source" and _ABSOLUTE.match("".join(words[1:2]))
             setup += [] if is_elsewhere or words[1:] == ["."] else [*words, "&&"]
-        elif words and words[0] not in _NO_COMMAND and not words[0].startswith("#"):
+        elif words and words[0] not in _NO_COMMAND and not words[0].startswith(("#", "-")):
             first = next((n for n, word in enumerate(words) if not _ASSIGNMENT.match(word)), None)
             if first is not None:
                 part = _part(tuple(words[first:][:MAX_WORDS]), (*setup, *words[:first])[:MAX_WORDS])

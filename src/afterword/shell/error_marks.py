@@ -10,11 +10,12 @@ EDGE = 6_000
 # What a shell or a program that only reads says when it cannot. Files' own text has the others.
 _OF_ANY_COMMAND = (
     *("No such file", "not found", "no matches found", "fatal: ", "not recognized"),
-    *("Permission denied", "not permitted", "Cannot find path", "zsh:", "sh: "),
+    *("Permission denied", "not permitted", "Cannot find path", "zsh:", "(eval):", "sh: "),
 )
 _OF_WORK = (
     *("rror", "ERR", "FAIL", "ailed", "nknown ", "nvalid ", "nrecogni", "sage:", "xception"),
     *(" issue", " problem", " offense", "panic", "cannot ", "accepts ", "not a valid"),
+    *("ogged in", "uthenticat", "nauthori", "orbidden"),
 )
 
 

@@ -16,6 +16,9 @@ def masks(command, output, status=1):
     [
         ("bash: line 1: rspec: command not found", "rspec: command not found"),
         ("zsh:3: command not found: rspec", "command not found: rspec"),
+        ("(eval):1: === not found", "=== not found"),
+        ("zsh:1: no matches found: --include=*.rb", "no matches found: …"),
+        ("FileNotFoundError: [Errno 2] No such file or directory: 'a.csv'", "a.csv: No such file"),
         ("/bin/sh: 1: rspec: not found", "rspec: not found"),
         (
             'Traceback (most recent call last):\n  File "/work/shop/a.py", line 3, in <module>\n'

@@ -165,6 +165,16 @@ def test_work_on_the_code_another_job_or_a_way_round_a_guard_is_no_remedy(steps)
     assert drafts(*steps) == []
 
 
+def test_one_variable_with_a_value_of_each_sessions_own_is_one_remedy():
+    sessions = [
+        [bad("tool build", "error: no cache"), good(f"TOOL_CACHE=/tmp/c{number} tool build")]
+        for number in range(3)
+    ]
+    [error] = counted(*sessions).errors
+    assert error.draft.startswith("Set `TOOL_CACHE`, as in `TOOL_CACHE=/tmp/c0 tool build`")
+    assert error.is_of_machine
+
+
 def test_a_remedy_needs_two_sessions_and_one_session_is_not_two():
     failure, fix = bad("rspec", NO_RSPEC), good("bundle exec rspec")
     assert counted([failure, fix] * 3).errors == ()

@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 from afterword.core.errors import AfterwordError
+from afterword.learning.patterns import embeddings
 from afterword.learning.patterns.embeddings import model_in
 from tests.support.embeddings import real_model  # noqa: F401
 from tests.support.listening import Handler, Loopback
@@ -66,6 +68,18 @@ def test_a_failed_download_falls_back_on_words_and_is_not_tried_again_at_once(hu
     hub.asked.clear()
     assert "4 runs" in list_patterns().stdout
     assert hub.asked == []
+
+
+def test_a_network_that_never_answers_is_given_up(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}/file"
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(embeddings, "ANSWER_SECONDS", 0.3)
+        monkeypatch.setattr(embeddings._hub(), "hf_hub_url", lambda *_: address)
+        monkeypatch.setattr(embeddings._hub().constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(embeddings, "_download", lambda _: pytest.fail("it did not give up"))
+        with pytest.raises(AfterwordError, match="no answer in"):
+            embeddings.download_model()
 
 
 def test_a_vector_does_not_depend_on_its_company_and_any_text_has_one(folder):

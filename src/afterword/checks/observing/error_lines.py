@@ -74,7 +74,7 @@ _LIKELY = re.compile(
     r"|not (?:a )?(?:valid|found|permitted|allowed|installed|defined|supported|set|running)|refused"
     r"|undefined|invalid|unknown|unrecogni[sz]ed|unexpected|missing|no such|does ?n[o']t exist"
     r"|timed? ?out|abort(?:ed|ing)?|sig(?:abrt|segv|kill|bus)|rejected|must|requires?|accepts"
-    r"|excludes?)(?![\w/-])"
+    r"|excludes?|not (?:logged|authenticated)|unauthori[sz]ed|forbidden)(?![\w/-])"
 )
 _MARKED = ("×", "✖", "✗", "✘", "❌")
 # Source code, a stack, a table, a line of a log that is no error, or advice to run it again.
@@ -95,6 +95,7 @@ _OF_THE_HOST = re.compile(
 _NO_FILE = re.compile(r"(?i)does not exist|not found|no such file|ENOENT")
 
 _VARYING = re.compile(
+    r"(?<=: )[^\s*?\[]{1,200}+[*?\[]\S*+$|"
     r"""\b[a-z]{2,8}://[^\s'"`)]++|[^\s'"`(\[=,]*?(?:[/\\][^\s'"`)\],]|[*?][\w./]|\w\*|\w\.\w{1,5}+:\d)[^\s'"`),]*+"""
     r"|\b(?=[a-f-]*+\d)[0-9a-f][0-9a-f-]{6,}+\b|(?<![A-Za-z\d_])\d[\d.:,TZ-]*+(?<![.:,])(?:m?s\b)?"
     r"|(?<![A-Za-z\d_])\d++"
@@ -240,15 +241,18 @@ def _rule_of(line: str) -> str:
 @lru_cache(maxsize=4096)
 def read_line(text: str) -> ErrorLine | None:
     """None for a line that says that something failed, and not what."""
-    text = _DECORATION.sub(
-        "", _SHELL_PREFIX.sub("", text, 1) if _SHELL_PREFIX.match(text) else text
-    )
+    shell = _SHELL_PREFIX.match(text)
+    text = text[shell.end() :] if shell else _DECORATION.sub("", text)
     message = clean(text, MAX_MESSAGE)
     if rule := _rule_of(text):
         return ErrorLine(f"{GAP}{clean(rule, 80)}{GAP}", message)
-    missing = _MISSING_FILE.match(message) or _FILE_MISSING.match(message)
+    missing = _FILE_MISSING.match(message) or _MISSING_FILE.match(message)
     if missing and not _OUTSIDE.match(missing[1]):
         return ErrorLine(f"{missing[1].removeprefix('./').rstrip('/')}: No such file", message)
     masked = _GAPS.sub(GAP, _VARYING.sub(GAP, message))
     words = set(_WORD.findall(_NAMES.sub("", masked).lower()))
-    return None if missing or words <= _GENERIC else ErrorLine(masked, message)
+    return (
+        None
+        if missing or (words <= _GENERIC and not (shell and words))
+        else ErrorLine(masked, message)
+    )

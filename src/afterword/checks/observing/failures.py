@@ -85,7 +85,10 @@ class Failures:
         masks, messages = [line.masked for line in lines], [line.message for line in lines]
         for failure in self.waiting:
             failure["edited"] |= any(other.edits for other in parts)
-        if lines and all(failure["lines"] != masks for failure in self.waiting):
+        is_inline = part is not None and part.words[1:2] in (("-",), ("-c",), ("-e",))
+        is_new = all(failure["lines"] != masks for failure in self.waiting)
+        # Each script that is typed in place is another job, unless its interpreter is the trouble.
+        if lines and is_new and (not is_inline or part.program in messages[0]):  # type: ignore[union-attr]
             is_look = part is None or part.looks
             self.waiting.append(
                 {

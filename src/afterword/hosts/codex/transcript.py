@@ -24,7 +24,14 @@ if TYPE_CHECKING:
 
     from afterword.hosts.host import Json
 
-_BOOKKEEPING = ("session_meta", "turn_context", "token_usage_record", "compacted", "world_state")
+_BOOKKEEPING = (
+    "session_meta",
+    "turn_context",
+    "token_usage_record",
+    "compacted",
+    "world_state",
+    "inter_agent_",
+)
 _MESSAGES = {"UserMessage": PROMPT, "AgentMessage": REPLY, "HookPrompt": CUE}
 _EARLIER_MESSAGES = {"user_message": PROMPT, "agent_message": REPLY}
 _SHELLS = ("shell_command", "local_shell", "container.exec")
@@ -73,7 +80,7 @@ class CodexReader(Reader):
     def read(self, record: Json) -> Sequence[Step] | None:
         kind = record["type"]
         if kind not in ("event_msg", "response_item"):
-            return () if kind in _BOOKKEEPING else None
+            return () if kind.startswith(_BOOKKEEPING) else None
         payload = record["payload"]
         what = payload["type"]
         if what == "item_completed":

@@ -33,11 +33,12 @@ MAX_QUOTED = 80
 
 Kind = Literal[
     "launcher", "program", "word", "options", "quoting", "operands", "path", "sandbox", "step",
-    "retry", "separator",
+    "retry", "separator", "variable",
 ]  # fmt: skip
 
 _INQUIRING = frozenset({"view", "list", "ls", "ps", "logs", "show", "status", "info", "inspect"})
 _UNDOING = [("git", verb) for verb in ("stash", "checkout", "restore", "reset", "revert", "clean")]
+_VARIABLE = re.compile(r"(?:^| )([A-Z][A-Z_\d]+)=(\S+)")
 _NO_FILE = ": No such file"
 _NO_PROGRAM = re.compile(r"not found|not recognized")
 _WRONG_USE = re.compile(
@@ -98,7 +99,7 @@ def find_remedy(
     ]
     for change in sorted(agreed, key=lambda one: (not one.new, -len(sessions[one]))):
         if _is_typical(change, failures):
-            parts = (change.job, change.old, change.new)
+            parts = (change.job, change.old, change.new, change.example)
             draft = _WORDINGS[change.kind](change, _quoted(error))
             is_safe = change.kind == "sandbox" or not risky_advice(draft)
             if is_safe and not any(map(_UNTEACHABLE.search, parts)):
@@ -118,7 +119,9 @@ def is_of_machine(error: RecurringError, remedy: Remedy | None) -> bool:
         return bool(_OF_MACHINE.search(error.message))
     change = remedy.change
     is_other_name = change.kind == "program" and change.new.startswith(change.old)
-    is_local_path = bool(re.search(r"(?:^|[ =:\"'])(?:/|~|\$HOME|[A-Z]:\\)", change.new))
+    is_local_path = bool(
+        re.search(r"(?:^|[ =:\"'])(?:/|~|\$HOME|[A-Z]:\\)", f"{change.new} {change.example}")
+    )
     is_local = change.kind in ("sandbox", "quoting", "separator") or is_other_name or is_local_path
     return is_local or bool(_OF_MACHINE.search(error.message))
 
@@ -145,7 +148,7 @@ def _changes(error: RecurringError, sequel: Sequel) -> Iterator[Change]:
     if "&&" in error.message and not sequel.unchanged:
         yield Change("separator")
     elif sequel.unsandboxed and not sequel.edited:
-        yield Change("sandbox", " ".join(failed.job[:2]))
+        yield Change("sandbox", example=" ".join(failed.job[:2]))
     elif failed.line == worked.line:
         steps = [step for step in sequel.between if _does_work(step)]
         steps = steps if all(_prepares(step, failed) for step in steps) else []
@@ -156,6 +159,7 @@ def _changes(error: RecurringError, sequel: Sequel) -> Iterator[Change]:
     elif is_alone or never_ran or not sequel.edited:
         launched = list(_of_launch(failed, worked))
         yield from launched if is_alone or never_ran else ()
+        yield from _of_variables(failed, worked)
         if not launched and failed.program == worked.program:
             yield from _of_arguments(error, failed, worked, is_alone)
 
@@ -199,6 +203,14 @@ def _of_launch(failed: Part, worked: Part) -> Iterator[Change]:
             yield Change("program", old=" ".join(old[:here]), new=" ".join(new[:there]))
         return
     yield Change("program", old=failed.words[0], new=worked.words[0])
+
+
+def _of_variables(failed: Part, worked: Part) -> Iterator[Change]:
+    """The same variable, though each session gave it a value of its own."""
+    had, has = (dict(_VARIABLE.findall(part.line)) for part in (failed, worked))
+    for name in sorted(has.keys() - had.keys()):
+        example = f"{name}={has[name]} {' '.join(failed.job[:2])}"
+        yield Change("variable", new=name, example=example)
 
 
 def _of_arguments(
@@ -336,8 +348,8 @@ _WORDINGS: dict[Kind, Callable[[Change, str], str]] = {
     "word": lambda c, error: f"Run `{c.new}`, not `{c.old}`, which fails with {error}.",
     "options": _option,
     "quoting": lambda c, error: (
-        f"Quote shell arguments that hold `?`, `*` or brackets, such as those of `{c.example}`:"
-        f" unquoted, they fail with {error}."
+        f"Quote shell arguments with characters like `?`, `*` or `[`, such as those of"
+        f" `{c.example}`: unquoted, they fail with {error}."
     ),
     "operands": lambda c, error: (
         f"Give `{c.job}` one name or path at a time: with more it fails with {error}."
@@ -345,9 +357,12 @@ _WORDINGS: dict[Kind, Callable[[Change, str], str]] = {
     "separator": lambda _, error: (
         f"Separate commands with `;`, not `&&`: this shell fails with {error}."
     ),
+    "variable": lambda c, error: (
+        f"Set `{c.new}`, as in `{c.example}`: unset, it fails with {error}."
+    ),
     "path": _path,
     "sandbox": lambda c, error: (
-        f"Ask for approval to run `{c.job}` outside the sandbox: inside, it fails with {error}."
+        f"Ask for approval to run `{c.example}` outside the sandbox: inside, it fails with {error}."
     ),
     "step": lambda c, error: f"When `{c.example}` fails with {error}, run `{c.new}` and try again.",
     "retry": lambda c, error: (
