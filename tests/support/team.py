@@ -33,6 +33,7 @@ ESCALATIONS = (
 RELEASE = {"agent_name": "coder", "skill_used": "release"}
 SIGN_TAGS = "Sign each release tag with `git tag -s`; the registry refuses an unsigned one."
 TASK = "Write a Python function refund that returns what an order is owed."
+STUB = "```python\ndef refund(order):\n    pass  # TODO\n```"
 
 
 def play(folder, runs=320):
@@ -100,8 +101,7 @@ def furnish(repo, runs=320):
     repo.write(".signals/later.jsonl", lines(later))
     play(repo.path, runs)
     _rules(repo.path, now)
-    stub = "```python\ndef refund(order):\n    pass  # TODO\n```"
-    afterword.supervise(lambda _: stub, TASK, kind="code", retries=0, project=repo.path)
+    afterword.supervise(lambda _: STUB, TASK, kind="code", retries=0, project=repo.path)
     book = [Scenario(f"sum-{n}", n, expected=n) for n in range(12)]
     functions = [
         Function(

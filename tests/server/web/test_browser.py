@@ -400,7 +400,7 @@ def test_a_task_is_started_resumed_accepted_and_cancelled(deciding, person, monk
         ("Cancel the task", "Cancelled while"),
     ):
         afterword.supervise(
-            lambda _: "pass  # TODO", team.TASK, kind="code", retries=0, project=repo.path
+            lambda _: team.STUB, team.TASK, kind="code", retries=0, project=repo.path
         )
         person.page.goto(server.url + "/dashboard?kind=task")
         person.press("Decide", "link")
