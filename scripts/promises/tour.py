@@ -119,6 +119,9 @@ def _signals(tour: Tour, repo: Repo) -> None:
     tour("signals emit", f"--run-id rest {_SCORES} --resumed-from half")
     tour("signals emit", "--run-id rest --quality 4 --recovery-rating 3")
     tour("signals emit", "--run-id help --reason 'No access.' --severity high --blocking")
+    tour("escalations list")
+    for step in ("acknowledge", "resolve", "reopen", "show"):
+        tour(f"escalations {step}", "help")
     advice = {"signal_type": "partnership", "recommendations": [{"action": "Name the proxy."}]}
     repo.write("more.jsonl", lines([execution("advice") | advice, {"run_id": "no signal"}]))
     tour("signals import", "more.jsonl")
@@ -192,6 +195,8 @@ def _supervise(tour: Tour, repo: Repo) -> None:
     tour("supervise show", "--all")
     tour("supervise resume", f"{task['run_id']} --retries 0", "manual_mode")
     tour("supervise cancel", task["run_id"])
+    task = tour("supervise run", f"{shlex.quote(pipeline.TASK)} --retries 0", "manual_mode")
+    tour("supervise accept", task["run_id"])
 
 
 def _routes(tour: Tour, repo: Repo) -> None:
@@ -212,11 +217,17 @@ def _routes(tour: Tour, repo: Repo) -> None:
         ask("GET /v1/runs/ID", "imported")
         ask("POST /v1/signals", body=execution("sent"))
         ask("POST /v1/signals of an array", body=[execution("sent")])
+        ask("GET /v1/inbox")
+        ask("GET /v1/lessons")
+        name = ask("GET /v1/escalations")["escalations"][0]["id"]
+        for route in ("POST /v1/escalations/ID/resolve", "GET /v1/escalations/ID"):
+            ask(route, name)
         for report in REPORTS:
             ask(f"GET /v1/insights/{report}", "?days=90")
         task = ask("POST /tasks", body={"task": pipeline.TASK})["task_id"]
         client.get(f"/tasks/{task}/stream").raise_for_status()  # it ends when the task does
         ask("GET /tasks/ID", task)
+        ask("POST /tasks/ID/accept", task)
         ask("POST /tasks/ID/cancel", task)
 
 
@@ -229,6 +240,7 @@ def _tools(tour: Tour) -> None:
         "get_briefing": {},
         "check_signs": {"path": "uv.lock"},
         "list_patterns": {"window": "all"},
+        "list_inbox": {},
         "submit_signal": {"signal": execution("submitted")},
     }
     with open_project() as project:
