@@ -37,6 +37,7 @@ BENCHMARKS = [
     Benchmark("grouping", takes="data"),
     Benchmark("review_scale", timed=True),
     Benchmark("grading", timed=True),
+    Benchmark("lessons", timed=True, takes="sessions"),
     Benchmark("first_day"),
     Benchmark("transcripts", timed=True),
     Benchmark("lesson_trials"),

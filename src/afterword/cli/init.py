@@ -36,8 +36,9 @@ _CAPTURED = (
     "or test command's output, and safety copies of work that a command was about to destroy.",
 )
 _OBSERVED = (
-    "In .afterword/, as one redacted line each: a command that failed with the one that worked, a "
-    "call that you refused, your corrections and `remember:` notes, and contradicted claims."
+    "In .afterword/, redacted: the error lines of failed calls and the commands that came next, "
+    "calls that you refused, your short prompts after the opening task, such as corrections and "
+    "`remember:` notes, and contradicted claims."
 )
 
 

@@ -16,20 +16,18 @@ from afterword.learning.lessons.verify_observed import verify_observed
 from afterword.learning.patterns import registry
 from afterword.learning.patterns import store as stored
 from afterword.learning.patterns.assess import lesson_outrun, registered
-from afterword.learning.patterns.counting import count_observed
 from afterword.learning.patterns.evidence import CountedEvidence
 from afterword.learning.patterns.grouping.types import Judge
 from afterword.learning.patterns.health import SkillHealth, as_alert, skill_health
 from afterword.learning.patterns.model import LessonRecord, Pattern
-from afterword.learning.patterns.observed import observed_patterns, with_approved
 from afterword.learning.patterns.partnership import agents_of, partnership
 from afterword.learning.patterns.regroup import Grouping, regroup, settle_doubt
 from afterword.learning.patterns.troubles import trouble_key
 from afterword.learning.patterns.verification import Verification
 from afterword.learning.patterns.wordings import gather
 from afterword.signals.protocol import REVIEWER
-from afterword.store import events, signals
 from afterword.store import runs as stored_runs
+from afterword.store import signals
 from afterword.store.project import Project
 from afterword.store.run import Run
 from afterword.store.window import STRETCH_RUNS, WEEK, Window, parse_window, window_for_volume
@@ -207,13 +205,6 @@ def choose_window(project: Project, asked: str | None = None, now: float | None 
 def forget_patterns(project: Project, run_ids: Collection[str]) -> None:
     """Drop what was derived from notes that only these runs made: vectors, and quotes of them."""
     told = gather(n for n in stored_runs.notes(project.store) if n.run_id not in run_ids)
-    left = [
-        e for e in events.events(project.store, kinds=["observation"]) if e.run_id not in run_ids
-    ]
-    shown = observed_patterns(
-        with_approved(count_observed(left), ()), 0, parse_window("all", time.time()), ()
-    )
-    summaries = {*told, *(trouble_key(pattern.summary) for pattern in shown.values())}
     reviews, _ = signals.find(project.store, types=["partnership"])
     quoting = [
         signal.id
@@ -221,7 +212,7 @@ def forget_patterns(project: Project, run_ids: Collection[str]) -> None:
         if signal.get("agent_name") == REVIEWER
         for seen in signal.get("observation", "recurring_patterns") or ()
         if isinstance(seen, dict) and seen.get("dimension") != "skill_health"
-        if trouble_key(str(seen.get("pattern"))) not in summaries
+        if trouble_key(str(seen.get("pattern"))) not in told
     ]
     stored.keep_only(project.store, told, quoting)
 
