@@ -125,7 +125,7 @@ def _list_copies(everything: bool) -> Reply:
     found, problems = copies.saved_copies(everywhere=everything)
     shown = found if everything else found[:LIST_BOUND]
     rows = [
-        (c.id, c.at, c.sign, printable(c.during, 36) or "-", printable(", ".join(c.holds[:20]), 50))
+        (c.id, c.at, c.sign, printable(c.during, 48) or "-", printable(", ".join(c.holds[:20]), 50))
         for c in shown
     ]
     more = f"\n{len(found) - len(shown):,} more; --all lists them." * (len(found) > len(shown))

@@ -10,7 +10,7 @@ from afterword.core.options import signs as options
 from afterword.core.paths import find_places
 from afterword.core.settings import Settings
 from afterword.signs import copies, restoring
-from afterword.signs.unsaved.routine import routine_copies
+from afterword.signs.routine_copies import routine_copies
 
 
 @dataclass(frozen=True, slots=True)

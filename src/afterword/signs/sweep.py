@@ -7,9 +7,8 @@ import time
 from afterword.core.clock import DAY
 from afterword.core.options import signs as options
 from afterword.core.settings import Settings
-from afterword.signs import copies
+from afterword.signs import copies, routine_copies
 from afterword.signs.memory import KEEP_DAYS, memory_folder
-from afterword.signs.unsaved import routine
 
 # Routine copies have room for this many copies of the largest size.
 _ROUTINE_SHARE = 5
@@ -19,7 +18,7 @@ def make_room(settings: Settings) -> None:
     """Routine copies get only the room that those which a sign named have left."""
     left = copies.MAX_TOTAL_BYTES - copies.expire()
     share = int(_ROUTINE_SHARE * settings[options.COPY_MEGABYTES] * 2**20)
-    routine.trim(min(left, share), settings[options.COPY_DAYS])
+    routine_copies.trim(min(left, share), settings[options.COPY_DAYS])
 
 
 def sweep(settings: Settings) -> None:

@@ -7,6 +7,7 @@ from afterword.signs.history import is_sessions_own
 from afterword.signs.memory import digest
 from afterword.signs.sign import OVERWRITES, Loss, anywhere, sign
 from afterword.signs.unsaved.guard import session_key
+from afterword.signs.unsaved.snapshot import MAKER
 from afterword.signs.unsaved.store import Store
 
 TYPE_CHECKING = False
@@ -49,7 +50,7 @@ def _is_own(target: Target) -> bool:
     version = (
         Store.of(os.path.realpath(target.repo.root)).load().get("versions", {}).get(target.git_name)
     )
-    return bool(version) and version[4][1:] == session_key(target.call)
+    return bool(version) and version[MAKER][1:] == session_key(target.call)
 
 
 def _keeps_most(target: Target) -> bool:

@@ -9,14 +9,15 @@ from afterword.core.errors import AfterwordError
 from afterword.core.gitfiles.repository import read_regular
 from afterword.shell.parse import resolve
 from afterword.signs.changes import read_blobs
-from afterword.signs.unsaved.losses import Work, settle
 from afterword.signs.unsaved.naming import words_of
+from afterword.signs.unsaved.snapshot import BLOB, SIZE, STAMP
 from afterword.signs.unsaved.survival import MAX_TEXT_BYTES, Unsaved, keys
+from afterword.signs.unsaved.work import Work, settle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from afterword.core.gitfiles.repository import Repository
-    from afterword.signs.unsaved.losses import Judge
+    from afterword.signs.unsaved.work import Scene
 
 _MAX_SEARCHED_BYTES = 2**23
 _MAX_QUESTIONS = 4_000
@@ -25,9 +26,9 @@ _RESERVE_SECONDS = 0.6
 _LFS_POINTER = b"version https://git-lfs"
 
 
-def stashed_files(judge: Judge, stash: str) -> list[Work]:
+def stashed_files(scene: Scene, stash: str) -> list[Work]:
     """The files of a stash that went. If git cannot show them, the stash counts as lost."""
-    repo, root, works = judge.repo, judge.before.root, []
+    repo, root, works = scene.repo, scene.before.root, []
     try:
         if repo is None:
             raise AfterwordError("not_a_repository", f"{root} is no longer a checkout.")
@@ -50,52 +51,54 @@ def stashed_files(judge: Judge, stash: str) -> list[Work]:
     return works
 
 
-def lost_branches(judge: Judge) -> list[Work]:
-    works, repo = [], judge.repo
-    for name in judge.change.branches[:100]:
-        tip = judge.before.branches[name]
-        if repo is None or tip in judge.guard.told:
+def lost_branches(scene: Scene) -> list[Work]:
+    works, repo = [], scene.repo
+    for name in scene.change.branches[:100]:
+        tip = scene.before.branches[name]
+        if repo is None or tip in scene.guard.told:
             continue
         if repo.ask("rev-list", "-n", "1", tip, "--not", "--all", "--"):
-            works.append(Work("branch", judge.before.root, name, "", b""))
+            works.append(Work("branch", scene.before.root, name, "", b""))
             works[-1].commit = tip
     return works
 
 
-def search_written(judge: Judge, lost: list[Work]) -> None:
+def search_written(scene: Scene, lost: list[Work]) -> None:
     """In what the call wrote or names, which may lie anywhere, and in earlier backups."""
-    before, after, store = judge.before.versions, judge.change.after.versions, judge.change.store
-    root, room = judge.before.root, _MAX_SEARCHED_BYTES
-    named = _named(judge)
+    before, after, store = scene.before.versions, scene.change.after.versions, scene.change.store
+    root, room = scene.before.root, _MAX_SEARCHED_BYTES
+    named = _named(scene)
     earlier = {os.path.normpath(f"{root}/{name}"): name for name in before}
-    fresh = {n for n, v in after.items() if n not in before or v[1] != before[n][1] or not v[1]}
+    fresh = {
+        n for n, v in after.items() if n not in before or v[BLOB] != before[n][BLOB] or not v[BLOB]
+    }
     paths = [os.path.normpath(f"{root}/{name}") for name in sorted(fresh)]
-    paths += [path for path in (*named, *judge.change.written) if path not in earlier]
+    paths += [path for path in (*named, *scene.change.written) if path not in earlier]
     folders = [path for path in dict.fromkeys(paths) if os.path.isdir(path)][:10]
-    sizes: dict[int, list[str]] = {_size(judge, work): [] for work in lost}
+    sizes: dict[int, list[str]] = {_size(scene, work): [] for work in lost}
     known: set[bytes] = set()
     for path in dict.fromkeys(paths):
         size = os.path.getsize(path) if os.path.isfile(path) else -1
         if size in sizes:
             sizes[size].append(path)
-        if 0 < size <= min(room, MAX_TEXT_BYTES) and not _is_committed(judge, path, fresh):
-            old = store.get(before[earlier[path]][1]) if path in earlier else b""
+        if 0 < size <= min(room, MAX_TEXT_BYTES) and not _is_committed(scene, path, fresh):
+            old = store.get(before[earlier[path]][BLOB]) if path in earlier else b""
             known |= keys(_unpacked(read_regular(path) or b""), old or b"")
             room -= size
     for work in lost:
         parts = work.name.split("/")
         moved = [os.path.join(f, *parts[n:]) for f in folders for n in range(len(parts))]
-        for path in dict.fromkeys([*sizes[_size(judge, work)], *moved]):
-            if path != work.path and work.is_lost and judge.call.deadline.left() > _RESERVE_SECONDS:
-                work.is_lost = not _is_copy(judge, work, path)
+        for path in dict.fromkeys([*sizes[_size(scene, work)], *moved]):
+            if path != work.path and work.is_lost and scene.call.deadline.left() > _RESERVE_SECONDS:
+                work.is_lost = not _is_copy(scene, work, path)
         if work.is_lost and work.unsaved.total and work.unsaved.is_text:
             work.unsaved.find_among(known)
             settle(work)
 
 
-def search_alike(judge: Judge, lost: list[Work]) -> None:
+def search_alike(scene: Scene, lost: list[Work]) -> None:
     """In files that are another version of the lost one, as `app.py` is of `app.py.bak`."""
-    root, room = judge.before.root, _MAX_SEARCHED_BYTES // 4
+    root, room = scene.before.root, _MAX_SEARCHED_BYTES // 4
     lost = [work for work in lost[:50] if work.unsaved.total and work.unsaved.is_text]
     wholes = [keys(work.unsaved.data) for work in lost]
     stems = {os.path.basename(work.name).split(".")[0] for work in lost}
@@ -103,10 +106,10 @@ def search_alike(judge: Judge, lost: list[Work]) -> None:
         work.name[:-1] if work.name[-1] == "~" else os.path.splitext(work.name)[0] for work in lost
     ]
     names += sorted(
-        judge.change.after.versions, key=lambda n: os.path.basename(n).split(".")[0] not in stems
+        scene.change.after.versions, key=lambda n: os.path.basename(n).split(".")[0] not in stems
     )
     for name in dict.fromkeys(names) if lost else ():
-        if room <= 0 or judge.call.deadline.left() < _RESERVE_SECONDS:
+        if room <= 0 or scene.call.deadline.left() < _RESERVE_SECONDS:
             return
         content = read_regular(os.path.join(root, name), MAX_TEXT_BYTES // 4) or b""
         known, room = keys(content), room - len(content) - 1_000
@@ -116,33 +119,33 @@ def search_alike(judge: Judge, lost: list[Work]) -> None:
                 settle(work)
 
 
-def _named(judge: Judge) -> list[str]:
-    call, paths = judge.call, list(judge.guard.touches)
+def _named(scene: Scene) -> list[str]:
+    call, paths = scene.call, list(scene.guard.touches)
     for command in call.effects.commands:
         paths += [resolve(word, command.cwd) for word in command.words[1:] if word[:1] != "-"]
     paths += [resolve(word, call.moment.cwd) for word in words_of(call)]
     return [os.path.realpath(path) for path in dict.fromkeys(paths) if path]
 
 
-def _is_committed(judge: Judge, path: str, fresh: set[str]) -> bool:
+def _is_committed(scene: Scene, path: str, fresh: set[str]) -> bool:
     """A committed file that the call only names shares lines by chance."""
     from afterword.core.gitfiles.index import is_staged_as_is
 
-    name = os.path.relpath(path, judge.before.root).replace(os.sep, "/")
-    if judge.repo is None or name in fresh or name in judge.before.versions:
+    name = os.path.relpath(path, scene.before.root).replace(os.sep, "/")
+    if scene.repo is None or name in fresh or name in scene.before.versions:
         return False
-    is_new = os.stat(path).st_ctime >= judge.guard.began
-    return not is_new and is_staged_as_is(judge.repo, name)
+    is_new = os.stat(path).st_ctime >= scene.guard.began
+    return not is_new and is_staged_as_is(scene.repo, name)
 
 
-def _size(judge: Judge, work: Work) -> int:
+def _size(scene: Scene, work: Work) -> int:
     if work.data is not None:
         return len(work.data)
-    return judge.before.versions[work.name][0][2] if work.kind == "file" else -2
+    return scene.before.versions[work.name][STAMP][SIZE] if work.kind == "file" else -2
 
 
-def _is_copy(judge: Judge, work: Work, path: str) -> bool:
-    if not os.path.isfile(path) or os.path.getsize(path) != _size(judge, work):
+def _is_copy(scene: Scene, work: Work, path: str) -> bool:
+    if not os.path.isfile(path) or os.path.getsize(path) != _size(scene, work):
         return False
     return work.data is None or read_regular(path, 2**31) == work.data
 
@@ -156,39 +159,39 @@ def _unpacked(content: bytes) -> bytes:
         return b""
 
 
-def search_git(judge: Judge, lost: list[Work]) -> None:
+def search_git(scene: Scene, lost: list[Work]) -> None:
     """An object that nothing reaches does not count: git will prune it."""
-    if judge.repo is None:
+    if scene.repo is None:
         return
     try:
-        versions = _versions_in_git(judge, judge.repo, lost)
+        versions = _versions_in_git(scene, scene.repo, lost)
         for work, ids in zip(lost, versions, strict=True):
             if work.blob in ids:
                 work.is_lost = False
                 ids.clear()
         blobs = list(set().union(*versions))
-        contents = dict(zip(blobs, read_blobs(judge.repo, blobs), strict=True))
+        contents = dict(zip(blobs, read_blobs(scene.repo, blobs), strict=True))
     except AfterwordError:
         return
     for work, ids in zip(lost, versions, strict=True):
-        if judge.call.deadline.left() < _RESERVE_SECONDS / 2:
+        if scene.call.deadline.left() < _RESERVE_SECONDS / 2:
             return
-        if work.data is None and judge.change.is_put_away:  # only its size can be compared
-            work.is_lost = _size(judge, work) not in [len(contents[blob]) for blob in ids]
+        if work.data is None and scene.change.is_put_away:  # only its size can be compared
+            work.is_lost = _size(scene, work) not in [len(contents[blob]) for blob in ids]
         elif work.data and ids and work.unsaved.data:
             for content in [contents[blob] for blob in ids]:
                 work.unsaved.find_in(work.data if _points_to(content, work.data) else content)
             settle(work)
-    judge.has_asked_git = True
+    scene.has_asked_git = True
 
 
-def _versions_in_git(judge: Judge, repo: Repository, lost: list[Work]) -> list[set[str]]:
+def _versions_in_git(scene: Scene, repo: Repository, lost: list[Work]) -> list[set[str]]:
     """For each, the blobs that may hold it: its file's in recent commits, or its own anywhere."""
-    after, names = judge.change.after, [work.name.replace("\n", "?") for work in lost]
+    after, names = scene.change.after, [work.name.replace("\n", "?") for work in lost]
     newest = ("--sort=-committerdate", f"--count={_RECENT}", "--format=%(objectname)")
     tips = os.fsdecode(repo.git("for-each-ref", *newest)).split()
     stashes = [stash + side for stash in after.stashes[:_RECENT] for side in ("", "^3", "^2")]
-    revisions = [":0", "HEAD", *stashes[:3], *judge.before.merging, *tips, *stashes[3:]]
+    revisions = [":0", "HEAD", *stashes[:3], *scene.before.merging, *tips, *stashes[3:]]
     revisions = revisions[: max(_MAX_QUESTIONS // len(lost), 6)]
     asked = [f"{revision}:{name}" for name in names for revision in revisions]
     asked += [work.blob or "none" for work in lost]
@@ -199,7 +202,7 @@ def _versions_in_git(judge: Judge, repo: Repository, lost: list[Work]) -> list[s
         set(ids[at * len(revisions) : (at + 1) * len(revisions)]) - {""} for at in range(len(lost))
     ]
     log = ("log", "--format=", "--raw", "--branches", "--remotes", *["HEAD"] * bool(after.head))
-    since = f"--since=@{int(judge.guard.began) - 1}"
+    since = f"--since=@{int(scene.guard.began) - 1}"
     committed = _changed_blobs(repo, *log, "-n", str(_RECENT), since, "--")
     stored = set(ids[len(lost) * len(revisions) :])
     # Git has these objects, so an older commit or another name in the index may reach them.

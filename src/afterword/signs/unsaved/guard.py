@@ -11,8 +11,21 @@ from afterword.core.options import signs as options
 from afterword.signs.memory import key_name
 from afterword.signs.target import is_ignored
 from afterword.signs.unsaved import snapshot
-from afterword.signs.unsaved.look import Change, Look, stored
-from afterword.signs.unsaved.snapshot import GENERATED, IGNORED, NAMED, TRACKED, TYPED, UNTRACKED
+from afterword.signs.unsaved.change import Change, stored
+from afterword.signs.unsaved.snapshot import (
+    BLOB,
+    GENERATED,
+    IGNORED,
+    MAKER,
+    NAMED,
+    SIZE,
+    STAMP,
+    STANDING,
+    TRACKED,
+    TYPED,
+    UNTRACKED,
+    Look,
+)
 from afterword.signs.unsaved.store import Store, read_table, routine_folder, write_table
 
 TYPE_CHECKING = False
@@ -132,7 +145,7 @@ class Guard:
             latest = store.load()
             known: Versions = latest.get("versions", {})
             if named and not look.is_whole:
-                names = {n: v[3] for n, v in known.items() if v[3] != IGNORED} | names
+                names = {n: v[STANDING] for n, v in known.items() if v[STANDING] != IGNORED} | names
             left_out = snapshot.take(look, names, known, store, self.room, self.call.deadline)
             earlier = _within_sight(known, look, written | names)
             went = snapshot.gone(look.root, earlier, look.versions)
@@ -151,7 +164,9 @@ class Guard:
     def _look_after(self, before: Look) -> Change:
         after, store, call = Look(before.root, before.common), Store.of(before.root), self.call
         names = self._written(before.root)
-        names |= {n: v[3] for n, v in before.versions.items() if v[3] in (IGNORED, NAMED)}
+        names |= {
+            n: v[STANDING] for n, v in before.versions.items() if v[STANDING] in (IGNORED, NAMED)
+        }
         if call.effects.opaque:
             from afterword.signs.unsaved import listing
 
@@ -167,7 +182,9 @@ class Guard:
             self._credit(change, fresh, latest.get("own", {}))
             self._note_gone(before, store, change.stored(), is_during=True)
             if len(after.stashes) > len(before.stashes):  # they are the session's when they return
-                latest["own"] = {v[1]: v[4] for v in before.versions.values() if v[1] and v[4]}
+                latest["own"] = {
+                    v[BLOB]: v[MAKER] for v in before.versions.values() if v[BLOB] and v[MAKER]
+                }
             if call.effects.opaque:
                 span = (self.began, self.now, self.session)
                 latest["spans"] = [*latest.get("spans", [])[-_MAX_SPANS:], span]
@@ -187,7 +204,7 @@ class Guard:
         if not names:
             return
         before, versions, root = change.before.versions, change.after.versions, change.before.root
-        makers = own | {v[1]: v[4] for v in before.values() if v[1]}
+        makers = own | {v[BLOB]: v[MAKER] for v in before.values() if v[BLOB]}
         brings_work = self.call.tool.action == "shell" and self._may_bring_work(change)
         for name in names:
             stamp, blob, mode, standing, _ = versions[name]
@@ -195,10 +212,10 @@ class Guard:
             maker = (TYPED if touch and touch.new else GENERATED) + self.session
             if blob in makers:  # the same as before, or moved or copied from another file
                 maker = makers[blob]
-            elif old and old[0][2] and not as_new:
-                if old[4][1:] == self.session:
-                    maker = max(maker, old[4])  # once typed, always typed
-                elif not old[4].startswith(GENERATED):
+            elif old and old[STAMP][SIZE] and not as_new:
+                if old[MAKER][1:] == self.session:
+                    maker = max(maker, old[MAKER])  # once typed, always typed
+                elif not old[MAKER].startswith(GENERATED):
                     maker = ""
             elif brings_work or not (touch or change.before.is_whole):
                 maker = ""
@@ -210,7 +227,8 @@ class Guard:
 
         before, root = change.before.versions, change.before.root
         return brings_files_back(self.call) or any(
-            not before[name][4] and not os.path.lexists(f"{root}/{name}") for name in change.files
+            not before[name][MAKER] and not os.path.lexists(f"{root}/{name}")
+            for name in change.files
         )
 
     def _note_gone(self, look: Look, store: Store, items: list[Stored], is_during: bool) -> None:
@@ -221,7 +239,9 @@ class Guard:
                 "root": look.root,
                 "common": look.common,
             }
-            store.note_gone(about | {"during": describe(self.call.tool) * is_during}, items)
+            store.note_gone(
+                about | {"during": describe(self.call.tool) if is_during else ""}, items
+            )
 
     def _save(self, store: Store, latest: dict[str, Any], look: Look, earlier: Versions) -> None:
         unseen = {n: v for n, v in latest.get("versions", {}).items() if n not in earlier}
@@ -237,7 +257,7 @@ class Guard:
 def _within_sight(known: Versions, look: Look, names: dict[str, Any]) -> Versions:
     """The known versions that this look replaces."""
     standings = (TRACKED, UNTRACKED) if look.is_whole else ()
-    return {n: v for n, v in known.items() if v[3] in standings or n in names}
+    return {n: v for n, v in known.items() if v[STANDING] in standings or n in names}
 
 
 def session_key(call: Call) -> str:
@@ -250,4 +270,8 @@ def describe(tool: ToolCall) -> str:
         return f"{tool.name} {os.path.basename(tool.path)}".strip()
     from afterword.core.redact import redact
 
-    return " ".join(redact(tool.command[:2_000].strip().partition("\n")[0]).split())[:200]
+    command, heredoc, rest = tool.command[:2_000].strip().partition("<<")
+    command += heredoc + rest.partition("\n")[0]
+    if command.startswith("cd ") and " && " in command:
+        command = command.partition(" && ")[2]
+    return " ".join(redact(command).split())[:200]

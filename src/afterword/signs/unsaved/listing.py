@@ -6,7 +6,17 @@ import os
 
 from afterword.core.errors import AfterwordError
 from afterword.core.gitfiles.repository import find_repository
-from afterword.signs.unsaved.snapshot import GENERATED, IGNORED, TRACKED, UNTRACKED, is_work
+from afterword.signs.unsaved.snapshot import (
+    BLOB,
+    GENERATED,
+    IGNORED,
+    MAKER,
+    MTIME,
+    STANDING,
+    TRACKED,
+    UNTRACKED,
+    is_work,
+)
 from afterword.signs.unsaved.status import (
     ask_status,
     branch_tips,
@@ -19,9 +29,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from afterword.core.gitfiles.repository import Repository
     from afterword.signs.target import Call
-    from afterword.signs.unsaved.look import Look
     from afterword.signs.unsaved.naming import Named
-    from afterword.signs.unsaved.snapshot import Versions
+    from afterword.signs.unsaved.snapshot import Look, Versions
     from afterword.signs.unsaved.status import Status
     from afterword.signs.unsaved.store import Store
 
@@ -65,7 +74,7 @@ def list_after(call: Call, before: Look, after: Look) -> dict[str, str]:
             call.effects.statuses[repo.root] = None
     elif os.path.isdir(before.common):  # a worktree went, and its stashes are not its own
         after.stashes = before.stashes
-    return {name: version[3] for name, version in before.versions.items()}
+    return {name: version[STANDING] for name, version in before.versions.items()}
 
 
 def _branches(repo: Repository, otherwise: dict[str, str]) -> dict[str, str]:
@@ -109,8 +118,8 @@ def credit_ignored(
     """An ignored file is first seen when a call names it. Its time says who wrote it."""
     ours = [(began * 1e9, (ended - _TICK) * 1e9) for began, ended, who in spans if who == session]
     for name, (stamp, blob, mode, standing, maker) in look.versions.items() if ours else ():
-        is_open = standing == IGNORED and not maker and (name not in known or known[name][4])
-        if is_open and any(began < stamp[1] < ended for began, ended in ours):
+        is_open = standing == IGNORED and not maker and (name not in known or known[name][MAKER])
+        if is_open and any(began < stamp[MTIME] < ended for began, ended in ours):
             look.versions[name] = (stamp, blob, mode, standing, GENERATED + session)
 
 
@@ -120,7 +129,7 @@ def copy_from_git(repo: Repository, look: Look, store: Store, room: int) -> list
     Git keeps these until it is told to prune, so one that takes too long is left to git.
     """
     files = look.versions
-    staged = [b for n, (_, b) in look.staged.items() if n not in files or files[n][1] != b]
+    staged = [b for n, (_, b) in look.staged.items() if n not in files or files[n][BLOB] != b]
     try:
         if wanted := [blob for blob in staged if not store.has(blob)]:
             from afterword.signs.changes import read_blobs

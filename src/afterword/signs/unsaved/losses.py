@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 
 from afterword.core.errors import AfterwordError
-from afterword.core.gitfiles.repository import Repository, find_repository
 from afterword.signs.unsaved.ignored import is_output
-from afterword.signs.unsaved.snapshot import GENERATED, IGNORED, NAMED, TRACKED, read_file
+from afterword.signs.unsaved.snapshot import (
+    BLOB,
+    GENERATED,
+    IGNORED,
+    NAMED,
+    SIZE,
+    STANDING,
+    TRACKED,
+)
 from afterword.signs.unsaved.survival import Unsaved, new_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from afterword.signs.unsaved.guard import Guard
-    from afterword.signs.unsaved.look import Change
+from afterword.signs.unsaved.work import Scene, Work, settle
 
 # An edit in place that drops no more lines than this is small, whoever wrote them.
 SMALL_EDIT_LINES = 5
@@ -22,53 +25,17 @@ _SCRATCH_WORDS = ("scratch", "tmp", "temp_", "temp.", "debug_", "repro_", "repro
 _IN_GIT = (TRACKED, NAMED)
 
 
-class Work:
-    """One version that went. `kind` is file, staged, stash (one of its files) or branch.
-
-    `now` is the file's content, or None if it is gone. `data` is None where there is no copy.
-    `commit` is the stash, or the branch's tip.
-    """
-
-    __slots__ = ("blob", "commit", "data", "is_lost", "kind", "name", "now", "path", "unsaved")
-
-    def __init__(self, kind: str, root: str, name: str, blob: str, data: bytes | None) -> None:
-        self.kind = kind
-        self.name = name
-        self.path = os.path.normpath(os.path.join(root, name))
-        self.blob = blob
-        self.data = data
-        self.now = read_file(self.path)
-        self.commit = ""
-        self.unsaved = Unsaved(b"", b"")
-        self.is_lost = True
-
-
-class Judge:
+class Judge(Scene):
     """What went from one checkout. The cheap reasons for silence are tried first."""
-
-    def __init__(self, guard: Guard, change: Change) -> None:
-        self.guard = guard
-        self.call = guard.call
-        self.change = change
-        self.before = change.before
-        repo = find_repository(change.before.root, self.call.deadline)
-        self.repo: Repository | None = repo if repo and repo.root == change.before.root else None
-        self.is_by_git = self.replaces = self.has_asked_git = False
-        if self.call.tool.action == "shell":
-            from afterword.shell.classify import removes_or_replaces
-            from afterword.signs.unsaved.naming import runs_git_on_files
-
-            self.is_by_git = runs_git_on_files(self.call)
-            self.replaces = any(map(removes_or_replaces, self.call.effects.commands))
 
     def works(self) -> list[Work]:
         """The versions of which most is gone, and the branches whose commits no ref reaches."""
         before, change, store = self.before, self.change, self.change.store
-        on_disk = {version[1] for version in change.after.versions.values()} - {""}
+        on_disk = {version[BLOB] for version in change.after.versions.values()} - {""}
         works = [
             Work("file", before.root, name, blob, store.get(blob) if blob else None)
             for name in change.files
-            if (blob := before.versions[name][1]) not in on_disk and not self._is_routine(name)
+            if (blob := before.versions[name][BLOB]) not in on_disk and not self._is_routine(name)
         ]
         works = [work for work in works if not self._is_harmless(work)]
         if not any(git.verb in ("add", "commit") for git in self.call.effects.git):
@@ -133,7 +100,7 @@ class Judge:
         if data is None:
             is_replaced = touch is not None and touch.mode == "write"
             was_reset = standing == TRACKED and work.name not in self.change.after.versions
-            return not stamp[2] or (now is not None and not is_replaced and not was_reset)
+            return not stamp[SIZE] or (now is not None and not is_replaced and not was_reset)
         if now is None or not data.strip():
             return not data.strip()
         if now.startswith(data) and not self.is_by_git:
@@ -151,7 +118,7 @@ class Judge:
         from afterword.signs.changes import read_blobs
 
         head, versions = self.before.head, self.before.versions
-        names = [w.name for w in works if w.kind != "file" or versions[w.name][3] in _IN_GIT]
+        names = [w.name for w in works if w.kind != "file" or versions[w.name][STANDING] in _IN_GIT]
         try:
             asked = [
                 f"{':0' if self._is_indexed(name) else head or 'none'}:{name}" for name in names
@@ -187,13 +154,3 @@ class Judge:
         work.unsaved = unsaved
         settle(work)
         work.is_lost &= bool(unsaved.total) or not (touch and touch.mode == "edit")
-
-
-def settle(work: Work) -> None:
-    """A change that only removed or reordered lines is lost if the file is as committed again."""
-    unsaved = work.unsaved
-    if unsaved.total or unsaved.is_whole_elsewhere:
-        work.is_lost = unsaved.is_mostly_gone
-    else:
-        is_changed = unsaved.data.splitlines() != unsaved.base.splitlines()
-        work.is_lost = is_changed and work.now == unsaved.base

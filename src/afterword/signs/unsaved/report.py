@@ -12,15 +12,15 @@ from afterword.signs.changes import some
 from afterword.signs.memory import key_name
 from afterword.signs.sign import Loss
 from afterword.signs.unsaved.listing import pack_stash
-from afterword.signs.unsaved.snapshot import TRACKED
+from afterword.signs.unsaved.snapshot import BLOB, MODE, MTIME, STAMP, STANDING, TRACKED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Collection, Iterator, Sequence
 
     from afterword.signs.sign import Kept
-    from afterword.signs.unsaved.look import Change
-    from afterword.signs.unsaved.losses import Judge, Work
+    from afterword.signs.unsaved.change import Change
+    from afterword.signs.unsaved.work import Scene, Work
 
 # The sign is the first of these that applies.
 _SIGNS = {
@@ -31,13 +31,13 @@ _SIGNS = {
 }
 
 
-def report(judged: list[tuple[Judge, list[Work]]], off: Collection[str]) -> Loss | None:
+def report(judged: Sequence[tuple[Scene, list[Work]]], off: Collection[str]) -> Loss | None:
     guard = judged[0][0].guard
     root, common = guard.checkout
     names = {sign: dict[str, None]() for sign in _SIGNS}
-    for judge, works in judged:
+    for scene, works in judged:
         for work in works:
-            names[_sign(judge, work)][_label(judge, work, root)] = None
+            names[_sign(scene, work)][_label(scene, work, root)] = None
     told = {sign: list(names[sign]) for sign in _SIGNS if names[sign] and sign not in off}
     if not told:
         return None
@@ -49,14 +49,14 @@ def report(judged: list[tuple[Judge, list[Work]]], off: Collection[str]) -> Loss
         find_repository(root, guard.call.deadline) or Repository(root, common, common, None),
         fact=f"Work went during this call: {'; '.join(parts)}.",
         remedy=command("git", "-C", root, "status", "--short"),
-        state=key_name(*[_state(judge, work) for judge, works in judged for work in works]),
+        state=key_name(*[_state(scene, work) for scene, works in judged for work in works]),
         beyond="; ".join(_gaps(judged, root)),
     )
     loss.rule, loss.basis, loss.at = next(iter(told)), "measured", guard.now
-    loss.kept = [item for judge, works in judged for item in _kept(judge, works, root, loss)]
-    for judge, works in judged:
-        if judge.before.common == common:
-            lasting = list(judge.change.after.branches.values())
+    loss.kept = [item for scene, works in judged for item in _kept(scene, works, root, loss)]
+    for scene, works in judged:
+        if scene.before.common == common:
+            lasting = list(scene.change.after.branches.values())
             loss.branches = [
                 *loss.branches,
                 *[(w.name, w.commit, lasting) for w in works if w.kind == "branch"],
@@ -64,56 +64,56 @@ def report(judged: list[tuple[Judge, list[Work]]], off: Collection[str]) -> Loss
     return loss
 
 
-def _state(judge: Judge, work: Work) -> str:
+def _state(scene: Scene, work: Work) -> str:
     """Calls that run side by side see one loss. Work that came back and went again is another."""
-    version = judge.before.versions.get(work.name)
-    return f"{work.path} {work.blob} {work.commit} {version[0][1] if version else ''}"
+    version = scene.before.versions.get(work.name)
+    return f"{work.path} {work.blob} {work.commit} {version[STAMP][MTIME] if version else ''}"
 
 
-def _sign(judge: Judge, work: Work) -> str:
+def _sign(scene: Scene, work: Work) -> str:
     if work.commit:
         return "removes_unsaved_work"
     if work.kind == "staged":
         return "discards_changes"
-    is_written = work.now is not None and (work.path in judge.guard.touches or not judge.is_by_git)
-    is_reverted = work.now == work.unsaved.base and work.path not in judge.guard.touches
-    if judge.before.versions[work.name][3] == TRACKED and (is_reverted or not is_written):
+    is_written = work.now is not None and (work.path in scene.guard.touches or not scene.is_by_git)
+    is_reverted = work.now == work.unsaved.base and work.path not in scene.guard.touches
+    if scene.before.versions[work.name][STANDING] == TRACKED and (is_reverted or not is_written):
         return "discards_changes"
     return "deletes_untracked" if work.now is None else "overwrites_unsaved"
 
 
-def _label(judge: Judge, work: Work, root: str) -> str:
+def _label(scene: Scene, work: Work, root: str) -> str:
     if work.commit:
         return f"stash {work.commit[:12]}" if work.kind == "stash" else f"branch {work.name}"
     return os.path.relpath(work.path, root).replace(os.sep, "/")
 
 
-def _gaps(judged: list[tuple[Judge, list[Work]]], root: str) -> Iterator[str]:
+def _gaps(judged: Sequence[tuple[Scene, list[Work]]], root: str) -> Iterator[str]:
     paths = [w.path for _, works in judged for w in works if w.data is None and not w.commit]
-    for judge, _ in judged:
-        changed = set(judge.change.files).intersection(judge.before.left_out)
-        paths += [os.path.normpath(os.path.join(judge.before.root, n)) for n in sorted(changed)]
+    for scene, _ in judged:
+        changed = set(scene.change.files).intersection(scene.before.left_out)
+        paths += [os.path.normpath(os.path.join(scene.before.root, n)) for n in sorted(changed)]
     without = list(dict.fromkeys(paths))
     if without:
         name = printable(os.path.relpath(without[0], root), 80)
         bound = judged[0][0].guard.room / 2**20
         more = f" and {count(len(without) - 1, 'more file')}" * (len(without) > 1)
         yield f"{name}{more} did not fit the bound of {bound:.3g} MB, or could not be read in time"
-    if any(judge.before.gap == "slow" for judge, _ in judged):
+    if any(scene.before.gap == "slow" for scene, _ in judged):
         yield "git was too slow to list all unsaved files"
-    if any(judge.before.is_cut for judge, _ in judged):
+    if any(scene.before.is_cut for scene, _ in judged):
         yield "there were too many files to look at all of them"
 
 
-def _kept(judge: Judge, works: list[Work], root: str, loss: Loss) -> Iterator[Kept]:
+def _kept(scene: Scene, works: list[Work], root: str, loss: Loss) -> Iterator[Kept]:
     """What was lost, and whatever else went with it and has nothing newer in its place."""
-    before, change = judge.before, judge.change
+    before, change = scene.before, scene.change
     lost = [work.name for work in works if work.kind == "file"]
     files = {}
     for name in dict.fromkeys(lost + (_went_along(change) if lost else [])):
         if (
-            before.versions[name][1]
-            and (data := change.store.get(before.versions[name][1])) is not None
+            before.versions[name][BLOB]
+            and (data := change.store.get(before.versions[name][BLOB])) is not None
         ):
             files[name] = data
     needed = {name[:at] for name in files for at, char in enumerate(name) if char == "/"}
@@ -124,7 +124,7 @@ def _kept(judge: Judge, works: list[Work], root: str, loss: Loss) -> Iterator[Ke
         if (name in needed or is_empty_beside) and not os.path.lexists(path):
             yield "folder", path, b"", mode, ""
     for name, data in files.items():
-        path, mode = os.path.normpath(os.path.join(before.root, name)), before.versions[name][2]
+        path, mode = os.path.normpath(os.path.join(before.root, name)), before.versions[name][MODE]
         yield "link" if stat.S_ISLNK(mode) else "file", path, data, stat.S_IMODE(mode), ""
     staged = {work.name for work in works if work.kind == "staged"} | set(files)
     for name in change.staged:
@@ -134,7 +134,7 @@ def _kept(judge: Judge, works: list[Work], root: str, loss: Loss) -> Iterator[Ke
             yield "staged", place.replace(os.sep, "/"), data, mode, ""
     for stash in reversed(dict.fromkeys([w.commit for w in works if w.kind == "stash"])):
         try:
-            pack = change.store.get(stash) or (judge.repo and pack_stash(judge.repo, stash, 1))
+            pack = change.store.get(stash) or (scene.repo and pack_stash(scene.repo, stash, 1))
         except AfterwordError:
             pack = None
         if pack:
@@ -147,9 +147,11 @@ def _kept(judge: Judge, works: list[Work], root: str, loss: Loss) -> Iterator[Ke
 def _went_along(change: Change) -> list[str]:
     """Not what the call moved, committed or stashed."""
     before, after = change.before, change.after
-    moved = {version[1] for name, version in after.versions.items() if name not in before.versions}
+    moved = {
+        version[BLOB] for name, version in after.versions.items() if name not in before.versions
+    }
     if change.is_put_away:
         return []
     return [
-        n for n in change.files if n not in after.versions and before.versions[n][1] not in moved
+        n for n in change.files if n not in after.versions and before.versions[n][BLOB] not in moved
     ]

@@ -1,4 +1,4 @@
-"""Look at files, and copy each that has changed since the last look."""
+"""A checkout's unsaved work at one time. Each file that has changed since the last is copied."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from afterword.signs.unsaved.store import blob_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Final
+
     from afterword.core.clock import Deadline
-    from afterword.signs.unsaved.look import Look
     from afterword.signs.unsaved.store import Store
 
     # A file at one time: its stamp, its blob's id (empty if it was not copied), its mode, its
@@ -22,6 +23,14 @@ if TYPE_CHECKING:
     Version = tuple[tuple[int, int, int, int], str, int, str, str]
     Versions = dict[str, Version]
 
+# The places in a version, and in its stamp.
+STAMP: Final = 0
+BLOB: Final = 1
+MODE: Final = 2
+STANDING: Final = 3
+MAKER: Final = 4
+MTIME: Final = 1
+SIZE: Final = 2
 # A file's standing. Git is not asked about one that a file tool names.
 TRACKED, UNTRACKED, IGNORED, NAMED = "tracked", "untracked", "ignored", "named"
 # A maker is one of these and a session's key, if that session's calls wrote all that is unsaved.
@@ -34,6 +43,32 @@ LARGE_BYTES = 2**22
 _COST = {TRACKED: 0, NAMED: 0, UNTRACKED: 1, IGNORED: 2}
 # A signal that someone has asked to forget must not live on in a copy.
 _NOT_WORK = DEPENDENCY_FOLDERS | {".afterword", ".signals"}
+
+
+class Look:
+    """All that it holds is plain data, which a call's two events share.
+
+    `versions` are the files, `staged` and `stashes` what only git holds, and `folders` the modes of
+    those that the call may remove. `merging` are the commits being merged, and around a call that
+    runs git `branches` gives their tips. `is_whole` says that git listed all, and
+    `is_cut` that some files were not even seen. `gap` is why some work has no copy (slow, size,
+    time or access), and `left_out` names it.
+    """
+
+    def __init__(self, root: str, common: str = "", head: str = "") -> None:
+        self.root = root
+        self.common = common
+        self.head = head
+        self.is_whole = False
+        self.is_cut = False
+        self.versions: Versions = {}
+        self.staged: dict[str, tuple[int, str]] = {}
+        self.stashes: list[str] = []
+        self.branches: dict[str, str] = {}
+        self.merging: list[str] = []
+        self.folders: dict[str, int] = {}
+        self.gap = ""
+        self.left_out: list[str] = []
 
 
 def is_work(name: str) -> bool:
@@ -69,24 +104,27 @@ def take(
             continue
         stamp = (status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
         last = known.get(name)
-        if last and last[0] == stamp:
-            is_same = standing in (last[3], NAMED)
-            versions[name] = last if is_same else (stamp, last[1], last[2], standing, last[4])
-            is_new = is_new or not last[1]
+        if last and last[STAMP] == stamp:
+            is_same = standing in (last[STANDING], NAMED)
+            versions[name] = (
+                last if is_same else (stamp, last[BLOB], last[MODE], standing, last[MAKER])
+            )
+            is_new = is_new or not last[BLOB]
         elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
-            standing = last[3] if last and standing == NAMED else standing
+            standing = last[STANDING] if last and standing == NAMED else standing
             versions[name], is_new = (stamp, "", status.st_mode, standing, ""), True
     left_out = dict.fromkeys(list(names)[MAX_FILES:], "size") if len(versions) >= MAX_FILES else {}
     # Changes to tracked files are copied first, and then the small files.
     order = sorted(
-        versions if is_new else (), key=lambda n: (_COST[versions[n][3]], versions[n][0][2])
+        versions if is_new else (),
+        key=lambda n: (_COST[versions[n][STANDING]], versions[n][STAMP][SIZE]),
     )
     for name in order:
         stamp, blob, mode, standing, maker = versions[name]
-        size, last = stamp[2], known.get(name)
+        size, last = stamp[SIZE], known.get(name)
         if blob:
             room -= size
-        elif last and last[4].startswith(GENERATED) and size > LARGE_BYTES:
+        elif last and last[MAKER].startswith(GENERATED) and size > LARGE_BYTES:
             continue  # a program's output, which would be copied again after each run
         elif size > min(room, largest):
             left_out[name] = "size"
@@ -96,7 +134,7 @@ def take(
             left_out[name] = "access"
         else:
             room, blob = room - size, store.put(data)
-            maker = last[4] if last and last[1] == blob else maker
+            maker = last[MAKER] if last and last[BLOB] == blob else maker
             versions[name] = (_settled(stamp), blob, mode, standing, maker)
     return left_out
 
@@ -121,7 +159,9 @@ def gone(root: str, before: Versions, after: Versions) -> list[str]:
         name
         for name, old in before.items()
         if (new := after.get(name)) != old
-        and (new[1] != old[1] if new and new[1] and old[1] else _differs(root, name, old))
+        and (
+            new[BLOB] != old[BLOB] if new and new[BLOB] and old[BLOB] else _differs(root, name, old)
+        )
     ]
 
 
@@ -131,8 +171,8 @@ def _differs(root: str, name: str, old: Version) -> bool:
         status = os.lstat(path)
     except OSError:
         return True
-    if (status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino) == old[0]:
+    if (status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino) == old[STAMP]:
         return False
-    if not old[1]:
-        return (status.st_mtime_ns, status.st_size) != old[0][1:3]
-    return status.st_size != old[0][2] or blob_id(read_file(path) or b"") != old[1]
+    if not old[BLOB]:
+        return (status.st_mtime_ns, status.st_size) != old[STAMP][1:3]
+    return status.st_size != old[STAMP][SIZE] or blob_id(read_file(path) or b"") != old[BLOB]

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from afterword.signs.catalog import Catalog
     from afterword.signs.evaluate import Reading
     from afterword.signs.target import Call
-    from afterword.signs.unsaved.look import Change, Look
+    from afterword.signs.unsaved.change import Change
+    from afterword.signs.unsaved.snapshot import Look
 
 
 class WayBack:

@@ -1,41 +1,15 @@
-"""A checkout's unsaved work at one time, and what went from it between two such times."""
+"""What went from a checkout between two looks at it."""
 
 from __future__ import annotations
 
 import stat
 
-from afterword.signs.unsaved.snapshot import gone
+from afterword.signs.unsaved.snapshot import BLOB, SIZE, gone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from afterword.signs.unsaved.snapshot import Versions
+    from afterword.signs.unsaved.snapshot import Look, Versions
     from afterword.signs.unsaved.store import Store, Stored
-
-
-class Look:
-    """All that it holds is plain data, which a call's two events share.
-
-    `versions` are the files, `staged` and `stashes` what only git holds, and `folders` the modes of
-    those that the call may remove. `merging` are the commits being merged, and around a call that
-    runs git `branches` gives their tips. `is_whole` says that git listed all, and
-    `is_cut` that some files were not even seen. `gap` is why some work has no copy (slow, size,
-    time or access), and `left_out` names it.
-    """
-
-    def __init__(self, root: str, common: str = "", head: str = "") -> None:
-        self.root = root
-        self.common = common
-        self.head = head
-        self.is_whole = False
-        self.is_cut = False
-        self.versions: Versions = {}
-        self.staged: dict[str, tuple[int, str]] = {}
-        self.stashes: list[str] = []
-        self.branches: dict[str, str] = {}
-        self.merging: list[str] = []
-        self.folders: dict[str, int] = {}
-        self.gap = ""
-        self.left_out: list[str] = []
 
 
 class Change:
@@ -69,7 +43,7 @@ class Change:
     def only_staged(self) -> list[str]:
         """The staged versions that went, and that differed from their files."""
         versions, staged = self.before.versions, self.before.staged
-        return [n for n in self.staged if n not in versions or versions[n][1] != staged[n][1]]
+        return [n for n in self.staged if n not in versions or versions[n][BLOB] != staged[n][1]]
 
     def stored(self) -> list[Stored]:
         staged = self.before.staged
@@ -83,7 +57,7 @@ class Change:
 def stored(versions: Versions, names: list[str]) -> list[Stored]:
     """Those of these files that have a copy."""
     return [
-        ("link" if stat.S_ISLNK(mode) else "file", name, stat.S_IMODE(mode), stamp[2], blob)
+        ("link" if stat.S_ISLNK(mode) else "file", name, stat.S_IMODE(mode), stamp[SIZE], blob)
         for name in names
         for stamp, blob, mode, _, _ in [versions[name]]
         if blob

@@ -14,8 +14,8 @@ from afterword.core.clock import DAY
 from afterword.core.files import replace_file
 from afterword.core.gitfiles.repository import read_regular
 from afterword.signs.copies import ROUTINE, Copy, Item
-from afterword.signs.unsaved.look import stored
-from afterword.signs.unsaved.snapshot import gone
+from afterword.signs.unsaved.change import stored
+from afterword.signs.unsaved.snapshot import BLOB, IGNORED, NAMED, STANDING, gone
 from afterword.signs.unsaved.store import FORMAT, Store, routine_folder
 
 _BLOCK = 4_096
@@ -118,12 +118,12 @@ def _trim_store(store: Store, room: int, oldest: float) -> int:
     stale = [
         name
         for name, version in versions.items()
-        if version[3] in ("ignored", "named")
-        and (version[1] not in blobs or blobs[version[1]].st_mtime < oldest)
+        if version[STANDING] in (IGNORED, NAMED)
+        and (version[BLOB] not in blobs or blobs[version[BLOB]].st_mtime < oldest)
     ]
     if stale:
         store.save(latest | {"versions": {n: versions[n] for n in versions.keys() - stale}})
-    kept = {versions[name][1] for name in versions.keys() - stale} | set(latest.get("held", []))
+    kept = {versions[name][BLOB] for name in versions.keys() - stale} | set(latest.get("held", []))
     used, records, needed = sum(sizes[blob] for blob in kept), [], set[str]()
     for record in reversed(list(_records(store))):
         more = {item[4] for item in record["items"]} - kept
