@@ -40,6 +40,7 @@ def command(path: str) -> Reply:
 
 def _hosts(found: "Diagnosis") -> list[str]:
     from afterword.hosts import load_host
+    from afterword.hosts.plugin import load_plugin
 
     rows, notes = [], []
     for status in found.hosts:
@@ -49,8 +50,10 @@ def _hosts(found: "Diagnosis") -> list[str]:
         never = "has not run here" if sources else ""
         ran = f"last ran {status.last_ran}" if status.last_ran else never
         rows.append((host.title, state, ran, ", ".join(sources)))
-        if status.wired and status.files and not status.last_ran:
-            notes.append(faint(wrap(f"{host.title}: {host.caveat}", 2)))
+        plugin = status.plugin and load_plugin(host.name)
+        caveat = plugin.caveat if plugin else host.caveat
+        if status.wired and caveat and not status.last_ran:
+            notes.append(faint(wrap(f"{host.title}: {caveat}", 2)))
     if not found.recording:
         notes.append(
             wrap("This project is not set up, so it gets signs and nothing is recorded.", 2)

@@ -42,6 +42,8 @@ class Plugin:
 
     manifests: Callable[[list[str]], dict[str, Json]]
     find: Callable[[Path], Path | None]
+    # What the user must do before its hooks run.
+    caveat: str = ""
 
 
 def load_plugin(host: str) -> Plugin | None:

@@ -35,4 +35,4 @@ def find(project: Path) -> Path | None:
     return plugin.first_plugin(*home.glob(f"plugins/cache/{NAME}/{NAME}/*"))
 
 
-PLUGIN = Plugin(manifests, find)
+PLUGIN = Plugin(manifests, find, HOST.caveat)
