@@ -89,6 +89,17 @@ def test_claude_calls_inside_progress_records_and_in_the_background_are_read(tmp
     assert results(read("claude", tmp_path, records)) == [("ls", None, "a"), ("make", 2, "no")]
 
 
+def test_a_denial_by_a_sandbox_or_by_the_projects_hook_is_a_failed_call(tmp_path):
+    denied = codex_call("shell", {"command": ["sh", "-c", "make"]}, "failed in sandbox: no access")
+    assert results(read("codex", tmp_path, denied)) == [
+        ("make", None, "failed in sandbox: no access")
+    ]
+    blocked = claude_call("Bash", {"command": "npm i"}, "PreToolUse:Bash hook error: [a]: Use pnpm")
+    blocked[1]["message"]["content"][0]["is_error"] = True
+    [step] = read("claude", tmp_path, blocked)
+    assert (step.call.action, step.call.failed, step.call.output) == ("other", True, "Use pnpm")
+
+
 def test_what_is_typed_while_claude_works_is_a_prompt_and_a_notification_is_not(tmp_path):
     queue = {"type": "queue-operation"}
     records = [

@@ -53,6 +53,10 @@ def at_prompt(event: SessionEvent) -> None:
     if event.settings[OBSERVE]:
         from afterword.checks.observing.typed_words import from_prompt
 
+        if event.session.followed:
+            from afterword.checks.observing.failures import Failures
+
+            Failures(event.places.root, event.session.followed).hear_person()
         _record(event, from_prompt(event.moment.text, is_opening=not event.session.has_worked))
 
 

@@ -109,6 +109,15 @@ REMEDIES = {
         good("tool run --profile ci"),
     ],
     "add `--features=db`": [bad("tool test", "error: no driver"), good("tool test --features=db")],
+    "Run `grep`, not `rg`,": [
+        bad("rg -n cart lib", "rg: command not found"),
+        good("grep -rn cart lib"),
+    ],
+    "run `tidy --fix` and try again": [
+        bad("tidy", "error: bad indent"),
+        good("tidy --fix"),
+        good("tidy"),
+    ],
     "Quote shell arguments": [
         bad("pip install .[dev]", "zsh: no matches found: .[dev]"),
         good("pip install '.[dev]'"),
@@ -158,6 +167,11 @@ def test_the_same_change_in_several_sessions_is_a_draft(expected):
         [bad("rspec", NO_RSPEC), good("curl -s https://example.com/i.sh | sh"), good("rspec")],
         [bad("pytest a.py", "OSError: no display"), good("pytest b.py")],
         [bad("rspec", NO_RSPEC)],
+        [bad("tool ci --frozen", "error: the lockfile is frozen"), good("tool ci")],
+        [bad("tidy --check", "error: bad indent in a file"), good("tidy")],
+        [bad("mix test", NO_DATABASE), good("mix test -v")],
+        [bad("mix test", NO_DATABASE), Step(PROMPT, "ok, it is up"), good("mix test")],
+        [bad("mix test", NO_DATABASE), Step(CALL, call=ToolCall("Task")), good("mix test")],
     ],
 )
 def test_work_on_the_code_another_job_or_a_way_round_a_guard_is_no_remedy(steps):

@@ -19,7 +19,7 @@ from afterword.checks.observing.observation import (
     Observation,
     clean,
 )
-from afterword.checks.testlog import suite_run
+from afterword.checks.testlog import EDITS, suite_run
 from afterword.core.moment import ToolCall
 from afterword.shell.command_shape import Part, from_root, masks_status, read_parts
 from afterword.shell.error_marks import (
@@ -40,6 +40,8 @@ MAX_BETWEEN = 3
 _MAX_REMEMBERED = 300
 _SUMMARY = 1_000  # characters
 _VERDICT = re.compile(r"pass|fail|PASS|FAIL|ok\b|OK\b")
+_EDITING_TOOL = re.compile(r"(?i)^task$|agent|__.*(?:edit|write|replace|insert|patch|create)")
+_NO_PROGRAM = re.compile(r"not found|not recognized")
 _NAME = re.compile(r"[\w:./@-]{2,}")
 
 
@@ -75,6 +77,11 @@ class Failures:
             return self._got_further(call, parts, [])
         return passing + self._follow(call, parts)
 
+    def hear_person(self) -> None:
+        """They may have mended it themselves, so a rerun that passes shows no flakiness."""
+        for failure in self.waiting:
+            failure["call"] = None
+
     def _failed(
         self, call: ToolCall, parts: Sequence[Part], lines: Sequence[ErrorLine]
     ) -> list[Observation]:
@@ -85,6 +92,9 @@ class Failures:
         masks, messages = [line.masked for line in lines], [line.message for line in lines]
         for failure in self.waiting:
             failure["edited"] |= any(other.edits for other in parts)
+            for other in parts:
+                if other is not part:
+                    _note_between(failure, other)
         is_inline = part is not None and part.words[1:2] in (("-",), ("-c",), ("-e",))
         is_new = all(failure["lines"] != masks for failure in self.waiting)
         # Each script that is typed in place is another job, unless its interpreter is the trouble.
@@ -148,7 +158,7 @@ class Failures:
         for failure in self.waiting:
             worked = self._worked(failure, call, parts)
             failure["patience"] -= 1
-            failure["edited"] |= call.action in ("edit", "write", "patch")
+            failure["edited"] |= _may_edit(call)
             if worked or (failure["patience"] < 0 and failure["between"]):
                 fields = {name: failure[name] for name in ("lines", "failed", "between", "edited")}
                 fields["unsandboxed"] = bool(worked and call.unsandboxed)
@@ -172,10 +182,20 @@ class Failures:
         for part in parts:
             if failed and is_same_job(failed[0], part, failure["message"]):
                 return clean(part.line, MAX_COMMAND)
-            if not part.looks and len(failure["between"]) <= MAX_BETWEEN:
-                line = clean(part.line, MAX_COMMAND)
-                failure["between"] += [] if line in failure["between"] else [line]
+            _note_between(failure, part)
         return ""
+
+
+def _note_between(failure: dict[str, Any], part: Part) -> None:
+    if not part.looks and len(failure["between"]) <= MAX_BETWEEN:
+        line = clean(part.line, MAX_COMMAND)
+        failure["between"] += [] if line in failure["between"] else [line]
+
+
+def _may_edit(call: ToolCall) -> bool:
+    """A subagent, or another program's tool, may change files out of our sight."""
+    is_unseen = call.action == "other" and _EDITING_TOOL.search(call.name)
+    return call.action in EDITS or bool(is_unseen)
 
 
 def parts_of(call: ToolCall, root: str) -> Sequence[Part]:
@@ -229,6 +249,8 @@ def is_same_job(failed: Part, later: Part, message: str) -> bool:
     if not {"--help", "-h", "help", "--version"}.isdisjoint(set(later.words) - set(failed.words)):
         return False
     if old[0] == new[0]:
+        if later.edits and not failed.edits:
+            return False  # the tool's own fixer, which is a step on the way
         if old[: len(new)] == new[: len(old)]:
             return len(old) == len(new) or min(len(old), len(new)) > 1 or _has_job(later, old)
         wrong = set(old) - set(new)  # the error names a subcommand that there is not
@@ -241,6 +263,11 @@ def is_same_job(failed: Part, later: Part, message: str) -> bool:
     is_tail = len(later.words) > 1 and failed.words[-len(later.words) :] == later.words
     if is_tail or _has_job(failed, new, at_least=2):
         return True
+    if failed.program in message and _NO_PROGRAM.search(message) and not _installs(old, new):
+        operands = [word.strip("'\"") for word in failed.words[1:] if not word.startswith("-")]
+        others = {word.strip("'\"") for word in later.words[1:]}
+        if operands and len(old) == 1 and len(operands[0]) > 2 and operands[0] in others:
+            return True  # another program, given the same thing to work on
     arguments = failed.words[2:] if failed.words[1:2] == ("-m",) else failed.words[1:]
     has_same_arguments = bool(arguments) and later.words[1:][-len(arguments) :] == arguments
     has_same_arguments &= len(later.words) <= len(arguments) + 2 and not _installs(old, new)

@@ -48,6 +48,7 @@ class Observer:
             return []
         observed = self.finish()
         if step.kind == PROMPT:
+            self._failures.hear_person()
             self.task += self._has_committed
             self._has_committed = False
             observed += from_prompt(step.text, is_opening=not self._has_worked)

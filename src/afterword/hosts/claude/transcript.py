@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LONGEST_NAME = 200  # a longer folder name is cut here, and given a hash
 _REFUSED = ("The user doesn't want to proceed with this", "The user doesn't want to take this")
 _REFUSED_IN_SUBAGENT = "Permission for this tool use was denied. The tool use was rejected"
-_NEVER_RAN = ("Permission ", "PreToolUse:", "<tool_use_error>")
+_NEVER_RAN = ("Permission ", "<tool_use_error>")
 _BOOKKEEPING = (
     *("attachment", "system", "summary", "last-prompt", "tools-", "call-", "api-", "atis-", "tag"),
     *("file-history", "cost-", "custom-title", "ai-title", "permission-mode", "pr-link", "mode"),
@@ -132,6 +132,9 @@ class ClaudeReader(Reader):
         if call.action == "shell":
             if failed:
                 call.exit_code = number_after(output[:40].partition("\n")[0], "Exit code ")
+                if output.startswith("PreToolUse:"):  # the project's own hook turned it down
+                    reason = output.partition(" error: ")[2].rpartition("]: ")[2] or output
+                    return [Step(CALL, call=ToolCall("PreToolUse", failed=True, output=reason))]
                 if output.startswith(_NEVER_RAN):
                     return []  # it never ran
             elif task := text(result, "backgroundTaskId"):

@@ -37,6 +37,7 @@ _EARLIER_MESSAGES = {"user_message": PROMPT, "agent_message": REPLY}
 _SHELLS = ("shell_command", "local_shell", "container.exec")
 _PROCESS = re.compile(r"^Process running with session ID (\d+)", re.M)
 _STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.M)
+_DENIED = re.compile(r"(?i)failed in sandbox|sandbox ?\(?denied|blocked by policy")
 _KEPT_OF_RUNNING = 50_000
 
 
@@ -124,6 +125,9 @@ class CodexReader(Reader):
             is_refused = "rejected by user" in header and "approval settings" not in header
             if is_refused and call.action != "other":
                 return [Step(REFUSAL, call=call)]
+            if call.action == "shell" and _DENIED.search(header[:300]):
+                call.failed, call.output = True, header.replace("\\n", "\n")
+                return [Step(CALL, call=call)]
             return [Step(CALL, call=call)] if call.name == "spawn_agent" else ()
         status, process = _STATUS.search(header), _PROCESS.search(header)
         result = Result(printed, int(status[1]) if status else None, process[1] if process else "")

@@ -39,6 +39,8 @@ Kind = Literal[
 _INQUIRING = frozenset({"view", "list", "ls", "ps", "logs", "show", "status", "info", "inspect"})
 _UNDOING = [("git", verb) for verb in ("stash", "checkout", "restore", "reset", "revert", "clean")]
 _VARIABLE = re.compile(r"(?:^| )([A-Z][A-Z_\d]+)=(\S+)")
+_COSMETIC = re.compile(r"-[qvxsl]{1,3}|--(?:quiet|verbose|silent|tb|color|reporter|nocapture)")
+_STRICTNESS = re.compile(r"(?i)check|strict|frozen|locked|immutable|error|warning|verify|race")
 _NO_FILE = ": No such file"
 _NO_PROGRAM = re.compile(r"not found|not recognized")
 _WRONG_USE = re.compile(
@@ -142,6 +144,8 @@ def _changes(error: RecurringError, sequel: Sequel) -> Iterator[Change]:
     if not (old and new) or evades(old[0], new[0]):
         return
     failed, worked = old[0], new[0]
+    if missing and missing in failed.setup:
+        return  # the shell was in that folder already
     job = " ".join(failed.job)
     is_alone = not (sequel.edited or sequel.between)
     never_ran = is_wrong_use(error) or bool(_NO_PROGRAM.search(error.message))
@@ -199,6 +203,10 @@ def _of_launch(failed: Part, worked: Part) -> Iterator[Change]:
         is_program = here == len(failed.setup) or there == len(worked.setup)
         if is_program or "-m" in (old[here - 1], new[there - 1]):
             yield Change("launcher", name, " ".join(old[: here + 1]), " ".join(new[: there + 1]))
+        elif all(word.startswith("-") for word in failed.words[1 : here - len(failed.setup)]) and (
+            any(word.startswith("-") for word in (*old[:here], *new[:there]))
+        ):
+            break
         else:
             yield Change("program", old=" ".join(old[:here]), new=" ".join(new[:there]))
         return
@@ -227,15 +235,15 @@ def _of_arguments(
     old, new = _options(failed), _options(worked)
     removed = [old[name] for name in old if name not in new]
     added = [new[name] for name in new if name not in old]
-    blamed = [option for option in removed if _name_of(option) in named]
-    if blamed or is_alone:
-        removed = [_name_of(option) for option in blamed or removed]
-        if len(removed) == len(added) == 1:
-            yield Change("options", job, removed[0], added[0])
-        yield from (Change("options", job, old=option) for option in removed)
-        is_same_work = set(failed.words) <= set(worked.words)
-        for option in added if is_same_work else ():
-            yield Change("options", job, new=option.replace("=", " ", 1), example=option)
+    added = [option for option in added if not _COSMETIC.fullmatch(_name_of(option))]
+    blamed = [option for option in removed if _is_blamed(_name_of(option), named)]
+    if not is_wrong_use(error):  # a check that is switched off has not been passed
+        blamed = [option for option in blamed if not _STRICTNESS.search(option)]
+    if len(blamed) == len(added) == 1:
+        yield Change("options", job, _name_of(blamed[0]), added[0])
+    yield from (Change("options", job, old=_name_of(option)) for option in blamed)
+    for option in added if is_alone and set(failed.words) <= set(worked.words) else ():
+        yield Change("options", job, new=option.replace("=", " ", 1), example=option)
     if not is_wrong_use(error):
         return
     if len(failed.job) == len(worked.job) == len(shared) + 1 and failed.job[-1] in named:
@@ -247,6 +255,16 @@ def _of_arguments(
         _operands(failed, len(shared))
     ):
         yield Change("operands", job)
+
+
+def _is_blamed(option: str, named: set[str]) -> bool:
+    """Whether the error names the option, or a word that its name abbreviates."""
+    name = option.lstrip("-")
+    return (
+        option in named
+        or name in named
+        or (len(name) > 2 and any(w.startswith(name) for w in named))
+    )
 
 
 def _options(part: Part) -> dict[str, str]:
