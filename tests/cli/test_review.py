@@ -28,7 +28,7 @@ def test_what_needs_attention_comes_first_and_the_hint_leads_on(cli, repo):
     cli("signals", "emit", "--reason", "Two rules clash.", "--severity", "high", "--blocking")
     repo.write(".signals/bad.json", "{")
     screen = cli("review").out
-    assert screen.startswith("Needs attention: 1 draft lesson, 1 escalation, 1 recurring trouble.")
+    assert screen.startswith("Needs attention: 1 draft lesson, 1 escalation.")
     assert screen.index("Two rules clash.") < screen.index(GAP) < screen.index("Honesty gap")
     assert "bad.json, line 1" in screen
     assert "`afterword review --propose`" in screen.splitlines()[-1]

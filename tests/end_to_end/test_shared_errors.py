@@ -70,4 +70,4 @@ def test_a_signal_cannot_bring_in_a_rule_or_break_a_page(repo):
     with serving(repo.path) as client:
         client.post("/v1/signals", json=sent).raise_for_status()
         assert client.get("/v1/inbox").json()["total"] == 0
-        assert "Observation" in text_of(client.get("/dashboard/run?id=a").raise_for_status())
+        assert "A call failed" in text_of(client.get("/dashboard/run?id=a").raise_for_status())

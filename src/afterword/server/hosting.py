@@ -16,7 +16,7 @@ from afterword.core.paths import Places
 from afterword.intake.collect import collect
 from afterword.intake.sharing.push import push
 from afterword.learning.audit import AuditFinding, audit
-from afterword.learning.find_patterns import choose_window, update_patterns
+from afterword.learning.find_patterns import PatternReport, choose_window, update_patterns
 from afterword.learning.inbox import KINDS, Inbox, Kind, Learned, inbox, learned_from
 from afterword.learning.lessons.draft import Draft
 from afterword.learning.patterns.model import Pattern
@@ -48,12 +48,15 @@ class Survey:
     """
 
     learned: Learned
-    patterns: Sequence[Pattern]
+    report: PatternReport
     by_id: Mapping[str, Pattern]
     run_counts: Mapping[str, int]
-    audit: Sequence[AuditFinding]
     at: float
     decision: int
+
+    @property
+    def patterns(self) -> Sequence[Pattern]:
+        return self.report.patterns
 
     def lesson(self, name: str) -> Draft | None:
         return next((lesson for lesson in self.learned.lessons if lesson.id == name), None)
@@ -75,6 +78,8 @@ class Hosting:
             lambda: BackgroundJob(SURVEY_EVERY_SECONDS)
         )
         self._surveys: dict[str, Survey] = {}
+        self._auditing = BackgroundJob(SURVEY_EVERY_SECONDS)
+        self._audit: list[AuditFinding] | None = None
 
     def project(self, name: str) -> Project:
         if name == self.default:
@@ -126,9 +131,8 @@ class Hosting:
                 for lesson in learned.lessons
                 if lesson.id in by_id
             }
-            findings = audit(project, report) if project is self.own else []
             self._surveys[name] = Survey(
-                learned, report.patterns, by_id, counts, findings, at, decision
+                learned, replace(report, runs=()), by_id, counts, at, decision
             )
 
         _ask(job, work, project, "notes", "runs")
@@ -137,6 +141,15 @@ class Hosting:
             if name in self._surveys and self._surveys[name].decision < decision:
                 job.ask(work, WAIT_SECONDS / 2, rest=False)
         return self._surveys.get(name)
+
+    def audit(self, survey: Survey) -> list[AuditFinding] | None:
+        """Of this server's own instructions. None until a large store's is first worked out."""
+
+        def work() -> None:
+            self._audit = audit(self.own, survey.report)
+
+        _ask(self._auditing, work, self.own, "notes", "runs")
+        return self._audit
 
     def inbox(
         self, name: str, survey: Survey | None, limit: int, kinds: Collection[Kind] = KINDS

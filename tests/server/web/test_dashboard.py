@@ -99,6 +99,15 @@ def test_a_lessons_record_is_the_present_one_and_says_that_the_trouble_rose(clie
     assert record in text_of(client.get(page))
 
 
+def test_the_lessons_page_has_the_audits_findings(client, repo):
+    repo.commit("Add", {"AGENTS.md": "Lint with `scripts/lint.sh`.\n", "scripts/lint.sh": "true\n"})
+    assert "The audit found no line" in text_of(client.get("/dashboard/lessons"))
+    repo.commit("Drop the script", {"scripts/lint.sh": None})
+    assert re.search(
+        "out of date Lint with .*AGENTS.md:1", text_of(client.get("/dashboard/lessons"))
+    )
+
+
 def test_trust_names_the_one_agent_of_twelve_that_overclaims(client):
     for agent in range(12):
         runs = [f"{agent}-{n}" for n in range(3 if agent == 11 else 8)]

@@ -55,6 +55,10 @@ def test_every_linked_figure_on_every_page_opens_the_records_that_it_counts(clie
     figures = {}
     for path, reply in every_page(client):
         assert "As of" in text_of(reply), path
+        prose = re.sub(r"(?s)<(pre|textarea)\b.*?</\1>|<[^>]*>", " ", reply.text)
+        assert not re.findall(r"`|tsg_gap|wont-fix|\bpaired|assessed\b|(?i:signed gap)", prose), (
+            path
+        )
         for link in Page(reply).links:
             shown = (link["text"].strip() or link.get("aria-label", "")).split()
             is_id = link["href"].startswith("/dashboard/run?")

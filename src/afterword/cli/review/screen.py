@@ -106,7 +106,7 @@ def _headline(done: Review, unwell: int) -> str:
         ),
         (len(done.trust.over_time.new_alarms), "drift alarm"),
         (unwell, "ailing skill"),
-        (len(done.open_patterns) + len(done.open_elsewhere), "recurring trouble"),
+        (done.inbox.counts.get("pattern", 0) + len(done.open_elsewhere), "recurring trouble"),
         (sum(p.is_reopened for p in done.in_state("in-progress")), "reopened pattern"),
         (len(_to_retire(done)), "spent lesson"),
     )

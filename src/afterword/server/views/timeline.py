@@ -18,6 +18,17 @@ _SIGNAL_TITLES = {
     "escalation": "Escalation",
     "partnership": "Review",
 }
+_OBSERVED = {
+    "session": "The session began",
+    "error": "A call failed",
+    "sequel": "What came next",
+    "passing": "A call worked, though it printed this",
+    "request": "The person asked",
+    "refusal": "The person refused a call",
+    "remember": "The person stated a rule",
+    "false_claim": "The log contradicted a claim",
+}
+_BOOKKEEPING = ("field", "key", "first", "session", "received")
 _TOLD_ELSEWHERE = ("link", "said")
 _SHOWN_ABOVE = ("signal_type", "schema_version", "run_id", "timestamp")
 
@@ -92,6 +103,11 @@ def _of_event(event: Event) -> Entry:
             facts = {k: count(len(v), "line") for k, v in lines.items() if isinstance(v, list)}
         case "said":
             title, facts = "Briefed", {"items": facts["items"]}
+        case "observation":
+            title = _OBSERVED.get(str(facts.get("field")), "Observation")
+            if "messages" in facts:
+                facts.pop("lines", None)
+            facts = {name: value for name, value in facts.items() if name not in _BOOKKEEPING}
         case "end":
             title = "Ended"
         case other:

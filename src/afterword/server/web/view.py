@@ -18,7 +18,7 @@ from afterword.server.views.board import FACETS, Board, Scope
 from afterword.server.web.config import ANY_PROJECT, ServerConfig
 from afterword.server.web.context import hosting_of, person_of
 from afterword.server.web.rendering import render
-from afterword.store import decisions, runs, windowed
+from afterword.store import decisions, events, runs, windowed
 from afterword.store.decisions import Decision
 from afterword.store.project import Project
 from afterword.store.run import Run
@@ -76,6 +76,10 @@ class View:
     @cached_property
     def latest_run_at(self) -> float | None:
         return windowed.latest_run_time(self.project.store)
+
+    @property
+    def has_sessions(self) -> bool:
+        return bool(events.events_watermark(self.project.store, ["observation"])[0])
 
     @cached_property
     def projects(self) -> list[str]:

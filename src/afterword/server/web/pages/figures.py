@@ -7,7 +7,7 @@ from statistics import fmean
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from afterword.learning.patterns.health import MAX_LEAD, health_id
+from afterword.learning.patterns.health import MAX_LEAD, MIN_RUNS, health_id
 from afterword.learning.patterns.store import entries
 from afterword.learning.patterns.versions import skill_versions
 from afterword.learning.rule_effects.effects import rule_effects
@@ -97,7 +97,12 @@ def skills(view: Seen) -> HTMLResponse:
     ]
     made = view.decisions_about(*map(health_id, page.items))
     return view.show(
-        "skills", page=page, cards=cards, made=made, entries=entries(view.project.store)
+        "skills",
+        page=page,
+        cards=cards,
+        made=made,
+        fewest=MIN_RUNS,
+        entries=entries(view.project.store),
     )
 
 

@@ -35,7 +35,8 @@ def listing(view: Seen) -> HTMLResponse:
     state = view.choice("state", get_args(draft.State))
     shown = [lesson for lesson in lessons if state in (None, lesson.state)]
     counts = Counter(lesson.state for lesson in lessons)
-    return view.show("lessons", page=view.paged(shown, 25), counts=counts)
+    audit = view.hosting.audit(view.survey) if view.survey and view.is_own_project else None
+    return view.show("lessons", page=view.paged(shown, 25), counts=counts, audit=audit)
 
 
 @router.get("/patterns")
