@@ -20,6 +20,7 @@ COMMANDS = (
     "init",
     "demo",
     "signals",
+    "traces",
     "lessons",
     "patterns",
     "escalations",

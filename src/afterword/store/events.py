@@ -47,6 +47,16 @@ def known(store: Store, connection: sa.Connection, ids: Collection[str]) -> set[
     return {name for names in found for name in names}
 
 
+def by_id(store: Store, connection: sa.Connection, ids: Collection[str]) -> dict[str, Event]:
+    queries = (_select(store, ()).where(table.c.id.in_(some)) for some in batches(list(ids)))
+    rows = (row for query in queries for row in connection.execute(query))
+    return {row.id: Event(row.kind, row.run_id, row.at, json.loads(row.facts)) for row in rows}
+
+
+def remove(store: Store, connection: sa.Connection, ids: Collection[str]) -> None:
+    store.delete(connection, table.c.id, ids)
+
+
 def events(
     store: Store,
     *,

@@ -100,6 +100,11 @@ _VARYING = re.compile(
     r"|\b(?=[a-f-]*+\d)[0-9a-f][0-9a-f-]{6,}+\b|(?<![A-Za-z\d_])\d[\d.:,TZ-]*+(?<![.:,])(?:m?s\b)?"
     r"|(?<![A-Za-z\d_])\d++"
 )
+# A word of letters and digits, unless it is the error's own code.
+_RECORD_ID = re.compile(
+    rf"((?i:\b(?:error|code) )\w++|^\w++(?=:))|#?\b(?=\w{{0,40}}?(?:\d\d|[A-Z]\d[A-Z]))\w{{3,}}+"
+    rf"|(?<!\w)[A-Za-z]{{1,10}}+-{GAP}|(?<={GAP})[A-Z\d]++\b"
+)
 _GAPS = re.compile(rf"{GAP}(?:[\s:,.()\[\]-]*+{GAP})++")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 # A line made of these alone says that something failed, and not what.
@@ -175,13 +180,27 @@ def says(trigger: str, text: str) -> bool:
 
 def _of_tool(call: ToolCall, root: str) -> list[ErrorLine]:
     lines = _edges(call.output, 1_000)
-    if call.action in ("edit", "write", "patch") or not lines or _OF_THE_HOST.search(lines[0]):
+    if call.action in ("edit", "write", "patch") or not lines:
+        return []
+    is_agents_own = call.action == "other" and call.content  # it has its arguments there
+    if not is_agents_own and _OF_THE_HOST.search(lines[0]):
         return []
     if call.path and _NO_FILE.search(lines[0]):  # in the words of a shell, so that the two meet
         line = read_line(f"{from_root(call.path, root)}: No such file or directory")
     else:
-        line = None if call.action in ("read", "search") else read_line(from_root(lines[0], root))
+        line = None if call.action in ("read", "search") else _of_record(from_root(lines[0], root))
     return [line] if line else []
+
+
+@lru_cache(maxsize=1024)
+def _of_record(text: str) -> ErrorLine | None:
+    """A tool's error names the order, the flight or the user, and is the same error for each."""
+    if not (line := read_line(text)):
+        return None
+    masked = _GAPS.sub(GAP, _RECORD_ID.sub(lambda match: match[1] or GAP, line.masked))
+    return (
+        line if set(_WORD.findall(masked.lower())) <= _GENERIC else ErrorLine(masked, line.message)
+    )
 
 
 def _edges(output: str, size: int) -> list[str]:

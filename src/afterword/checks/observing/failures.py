@@ -37,11 +37,13 @@ PATIENCE = 25  # calls, after which a failure is given up
 PATIENCE_WITH_A_LOOK = 4
 MAX_WAITING = 6
 MAX_BETWEEN = 3
+MAX_ARGUMENTS = 30
 _MAX_REMEMBERED = 300
 _SUMMARY = 1_000  # characters
 _VERDICT = re.compile(r"pass|fail|PASS|FAIL|ok\b|OK\b")
 _EDITING_TOOL = re.compile(r"(?i)^task$|agent|__.*(?:edit|write|replace|insert|patch|create)")
 _NO_PROGRAM = re.compile(r"not found|not recognized")
+_ARGUMENT = re.compile(r"[A-Za-z_]{1,40}\d?")
 _NAME = re.compile(r"[\w:./@-]{2,}")
 
 
@@ -105,7 +107,8 @@ class Failures:
                     "lines": masks,
                     "message": " ".join(messages),
                     "failed": command,
-                    "call": zlib.crc32(call.command.encode(errors="replace")),
+                    "call": _checksum(call.command or call.content),
+                    "arguments": _arguments(call),
                     "is_shell": part is not None,
                     "between": [],
                     "edited": False,
@@ -162,7 +165,10 @@ class Failures:
             if worked or (failure["patience"] < 0 and failure["between"]):
                 fields = {name: failure[name] for name in ("lines", "failed", "between", "edited")}
                 fields["unsandboxed"] = bool(worked and call.unsandboxed)
-                is_same = failure["call"] == zlib.crc32(call.command.encode(errors="replace"))
+                is_same = failure["call"] == _checksum(call.command or call.content)
+                if worked and (old := failure.get("arguments")):
+                    differing = old.items() ^ _arguments(call).items()
+                    fields["changed"] = sorted({name for name, _ in differing})
                 observed.append(
                     Observation(SEQUEL, **fields, worked=worked, unchanged=bool(worked) and is_same)
                 )
@@ -312,6 +318,24 @@ def _culprit(parts: Sequence[Part], lines: Sequence[ErrorLine], output: str) -> 
         return len(words & named), 0 if part.looks else len(words & ending), not part.looks
 
     return max(reversed(parts), key=score)
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _arguments(call: ToolCall) -> dict[str, int]:
+    """For a tool of the agent's own, a checksum of each argument by its name."""
+    if call.action != "other" or not call.content.startswith("{"):
+        return {}
+    import json
+
+    try:
+        given = json.loads(call.content)
+    except (ValueError, RecursionError):
+        return {}
+    names = [name for name in given if _ARGUMENT.fullmatch(name)][:MAX_ARGUMENTS]
+    return {name: _checksum(repr(given[name])) for name in names}
 
 
 def _named(call: ToolCall, root: str) -> str:

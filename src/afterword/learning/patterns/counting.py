@@ -149,7 +149,10 @@ def _texts(facts: Facts, name: str) -> tuple[str, ...]:
 
 def _sequel(facts: Facts) -> Sequel:
     commands = _text(facts, "failed"), _text(facts, "worked"), _texts(facts, "between")
-    return Sequel(*commands, *(bool(facts.get(n)) for n in ("edited", "unsandboxed", "unchanged")))
+    edited, unsandboxed, unchanged = (
+        bool(facts.get(name)) for name in ("edited", "unsandboxed", "unchanged")
+    )
+    return Sequel(*commands, edited, unsandboxed, unchanged, _texts(facts, "changed"))
 
 
 def _claim(rule: str, cases: Sequence[tuple[Occurrence, str]]) -> FalseClaim:

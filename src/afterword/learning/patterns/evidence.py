@@ -57,6 +57,7 @@ class Sequel:
     edited: bool = False
     unsandboxed: bool = False
     unchanged: bool = False  # the whole line was the same, and not only this command of it
+    changed: tuple[str, ...] = ()  # of a tool that is no shell, the arguments that differed
     sessions: int = 1
 
 

@@ -135,6 +135,7 @@ def _told(case: Case) -> str:
     first = ["edits"] * sequel.edited + [f"`{step}`" for step in sequel.between]
     after = f", after {' and '.join(first)}" if first else ""
     where = " outside the sandbox" if sequel.unsandboxed else ""
+    where += f" with other {' and '.join(sequel.changed)}" if sequel.changed else ""
     return f"{told} What worked: `{sequel.worked}`{where}{after}."
 
 

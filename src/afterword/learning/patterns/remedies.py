@@ -29,11 +29,12 @@ AGREEING = 1 / 3
 # Of the failed commands, the share that must have what the change takes away.
 TYPICAL = 0.7
 MAX_STEPS = 2
+MAX_CHANGED = 2  # with more of its arguments changed, a call is another job
 MAX_QUOTED = 80
 
 Kind = Literal[
     "launcher", "program", "word", "options", "quoting", "operands", "path", "sandbox", "step",
-    "retry", "separator", "variable",
+    "retry", "separator", "variable", "argument",
 ]  # fmt: skip
 
 _INQUIRING = frozenset({"view", "list", "ls", "ps", "logs", "show", "status", "info", "inspect"})
@@ -140,6 +141,8 @@ def missing_path(error: RecurringError) -> str:
 def _changes(error: RecurringError, sequel: Sequel) -> Iterator[Change]:
     if missing := missing_path(error):
         yield from _of_path(missing, sequel)
+    if len(sequel.changed) <= MAX_CHANGED:
+        yield from (Change("argument", sequel.failed, new=name) for name in sequel.changed)
     old, new = read_parts(sequel.failed)[-1:], read_parts(sequel.worked)[-1:]
     if not (old and new) or evades(old[0], new[0]):
         return
@@ -377,6 +380,9 @@ _WORDINGS: dict[Kind, Callable[[Change, str], str]] = {
     ),
     "variable": lambda c, error: (
         f"Set `{c.new}`, as in `{c.example}`: unset, it fails with {error}."
+    ),
+    "argument": lambda c, error: (
+        f"Check `{c.new}` before you call `{c.job}`: a wrong value fails with {error}."
     ),
     "path": _path,
     "sandbox": lambda c, error: (

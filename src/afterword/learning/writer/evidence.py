@@ -12,6 +12,7 @@ from afterword.learning.lessons.lesson import Lesson
 from afterword.learning.patterns.counting import read_evidence
 from afterword.learning.patterns.evidence import MIN_SESSIONS, CountedEvidence
 from afterword.learning.patterns.vocabulary import stems
+from afterword.learning.writer.contrasts import read_contrasts
 from afterword.learning.writer.items import ERROR, EvidenceItem, evidence_items
 from afterword.learning.writer.prompt import Prompt, build_prompt
 from afterword.skills.passages import Passage
@@ -42,7 +43,9 @@ def read_material(project: Project) -> Material:
     counted = read_evidence(project)
     lessons = list_lessons(project, update_patterns(project, "all", register=False), dismissed=True)
     instructions = [p for p in read_instructions(project) if not Lesson.from_line(p.source)]
-    return Material(counted, evidence_items(counted), lessons, instructions)
+    return Material(
+        counted, evidence_items(counted, read_contrasts(project)), lessons, instructions
+    )
 
 
 def make_prompt(project: Project, budget: int | None = None, *, afresh: bool = False) -> Prompt:

@@ -22,6 +22,7 @@ from afterword.learning.patterns.evidence import (
 from afterword.learning.patterns.grouping.words import word_vectors
 from afterword.learning.patterns.remedies import is_wrong_use
 from afterword.learning.patterns.vocabulary import stems
+from afterword.learning.writer.contrasts import Contrast
 
 ERROR, REQUEST, REFUSAL, RULE, CLAIM, REPORT = (
     "error",
@@ -31,6 +32,7 @@ ERROR, REQUEST, REFUSAL, RULE, CLAIM, REPORT = (
     "claim",
     "report",
 )
+CONTRAST = "contrast"
 PERSONS = (REQUEST, REFUSAL, RULE)
 
 SEQUELS_SHOWN, NOTES_OF_A_TASK = 3, 3
@@ -72,7 +74,9 @@ class EvidenceItem:
         return {"id": self.id, "kind": self.kind, "text": self.text} | counts
 
 
-def evidence_items(counted: CountedEvidence) -> list[list[EvidenceItem]]:
+def evidence_items(
+    counted: CountedEvidence, contrasts: Sequence[Contrast] = ()
+) -> list[list[EvidenceItem]]:
     """A list for each source of evidence. They share a prompt's budget."""
     claims = [_item(claim, CLAIM, [claim.fact], claim.fact) for claim in counted.claims]
     return [
@@ -80,6 +84,7 @@ def evidence_items(counted: CountedEvidence) -> list[list[EvidenceItem]]:
         _ranked([_words(words) for words in counted.words]),
         [claim for claim in claims if len(claim.sessions) >= MIN_SESSIONS],
         _few_of_each_task(_ranked([_report(report) for report in counted.reports])),
+        [_item(one, CONTRAST, one.lines, one.summary) for one in contrasts],
     ]
 
 
@@ -130,6 +135,7 @@ def _sequel(sequel: Sequel) -> str:
     steps = [f"ran: {_short(command, 120)}" for command in sequel.between[:3]]
     steps += ["edited files"] * sequel.edited
     again = "the same command" if sequel.worked == sequel.failed else _short(sequel.worked)
+    again = f"with other {', '.join(sequel.changed)}" if sequel.changed else again
     place = " outside the sandbox" * sequel.unsandboxed
     times = f" ({sequel.sessions} sessions)" * (sequel.sessions > 1)
     failed = f"failed: {_short(sequel.failed)}"

@@ -17,6 +17,7 @@ from afterword.learning.patterns.vocabulary import stems
 from afterword.learning.writer.answer import SCHEMA
 from afterword.learning.writer.items import (
     CLAIM,
+    CONTRAST,
     ERROR,
     PERSONS,
     REFUSAL,
@@ -38,12 +39,18 @@ _SECTIONS = {
     (REQUEST, RULE): "What the person typed, after the opening task\nA | parts other wordings.",
     (CLAIM,): "Final messages that the log contradicted",
     (REPORT,): "Self-reports\nRetries of one task are one session. A plan is not a tested remedy.",
+    (CONTRAST,): (
+        "Failed runs beside successful ones\nA grader failed these runs, often with no error."
+        " A lesson is earned by what failed runs did or left undone, and successful ones did not,"
+        " in 3 tasks or more. Calls that both made are not repeated. A count shows no cause."
+    ),
 }
 _NOUNS = {
     (ERROR,): ("error", ""),
     PERSONS: ("thing that you typed or refused", "things that you typed or refused"),
     (CLAIM,): ("false claim", ""),
     (REPORT,): ("self-report", ""),
+    (CONTRAST,): ("comparison of runs", "comparisons of runs"),
 }
 
 

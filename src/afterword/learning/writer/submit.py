@@ -18,7 +18,7 @@ from afterword.learning.patterns.evidence import MIN_SESSIONS, SelfReport
 from afterword.learning.patterns.vocabulary import as_sentence, unwrapped
 from afterword.learning.writer.answer import Answer, Submitted
 from afterword.learning.writer.evidence import Material, note_answered, read_material
-from afterword.learning.writer.items import ERROR, PERSONS, REPORT, RULE, EvidenceItem
+from afterword.learning.writer.items import CONTRAST, ERROR, PERSONS, REPORT, RULE, EvidenceItem
 from afterword.learning.writer.joining import Joiner
 from afterword.store.project import Project
 
@@ -227,6 +227,8 @@ def _skills(cited: Sequence[EvidenceItem]) -> tuple[str | None, ...]:
 
 
 def _is_pattern(item: EvidenceItem) -> bool:
+    if item.kind == CONTRAST:
+        return False
     return item.kind in (ERROR, RULE) or len(item.sessions) >= MIN_SESSIONS
 
 

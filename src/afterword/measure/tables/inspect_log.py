@@ -47,7 +47,7 @@ def gather_log(path: Path, chosen: Mapping[str, str]) -> Trials:
     try:
         with path.open("rb") as file:
             if file.read(2) == b"PK":
-                return _gather(*_archive(file, str(path)), str(path), chosen)
+                return _gather(*read_archive(file, str(path)), str(path), chosen)
         log = json.loads(read_text(path, MAX_MEMBER_BYTES))
         return _gather(log, iter(log.get("samples") or ()), str(path), chosen)
     except (
@@ -67,7 +67,8 @@ def gather_log(path: Path, chosen: Mapping[str, str]) -> Trials:
         ) from error
 
 
-def _archive(file: IO[bytes], source: str) -> tuple[Document, Iterator[Document]]:
+def read_archive(file: IO[bytes], source: str) -> tuple[Document, Iterator[Document]]:
+    """The log without its samples, and then each of them."""
     archive = open_archive(file, source, FREE_BYTES)
     # A sample that was run again is stored again under its name, and the last one stands.
     members = {member.filename: member for member in archive.infolist()}
@@ -151,8 +152,8 @@ def _gather(
     return replace(gatherer.finish(columns), questions={s["id"]: s["question"] for s in kept})
 
 
-def _essentials(sample: Document, cluster_key: str) -> Document:
-    """A sample without its transcript. A score made of named parts becomes `scorer.part`."""
+def score_values(sample: Document) -> Document:
+    """A score made of named parts becomes `scorer.part`."""
     scores: Document = {}
     single = {"score": sample["score"]} if sample.get("score") else {}  # in the earliest logs
     for name, score in (sample.get("scores") or single).items():
@@ -160,12 +161,17 @@ def _essentials(sample: Document, cluster_key: str) -> Document:
             scores |= {f"{name}.{part}": item for part, item in value.items()}
         else:
             scores[name] = value
+    return scores
+
+
+def _essentials(sample: Document, cluster_key: str) -> Document:
+    """A sample without its transcript."""
     return {
         "id": str(sample["id"]),
         "epoch": int(sample.get("epoch", 1)),
         "cluster": as_name((sample.get("metadata") or {}).get(cluster_key)),
         "question": (_checksum(sample.get("input")), _checksum(sample.get("target"))),
-        "scores": scores,
+        "scores": score_values(sample),
         "usage": _usage(sample),
         "error": (sample.get("error") or {}).get("message"),
         "invalid": bool(sample.get("invalidation")),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from afterword.core.errors import AfterwordError
 from afterword.core.text import count, printable
+from afterword.intake.traces.outline import Outline
 from afterword.signals.describe import field_lines
 from afterword.signals.normalise import UUID
 from afterword.signals.protocol import UNREADABLE
@@ -108,6 +109,14 @@ def _of_event(event: Event) -> Entry:
             if "messages" in facts:
                 facts.pop("lines", None)
             facts = {name: value for name, value in facts.items() if name not in _BOOKKEEPING}
+        case "outline":
+            outline = Outline.from_facts(facts)
+            title = f"Trace: {count(outline.calls, 'tool call')}, {outline.failed_calls:,} failed"
+            rows = [("finding", rule) for rule in outline.findings]
+            for step in outline.entries:
+                error = "" if step.error is None else f" (failed: {step.error})"
+                rows.append((step.tool or step.kind, step.text + error))
+            return Entry(event.at, event.kind, title, rows)
         case "end":
             title = "Ended"
         case other:

@@ -20,6 +20,7 @@ from afterword.server.web import (
     mcp_api,
     sign_in,
     signals_api,
+    traces_api,
 )
 from afterword.server.web.config import ServerConfig
 from afterword.server.web.context import hosting_of
@@ -65,7 +66,8 @@ def create_app(config: ServerConfig) -> FastAPI:
     app.add_api_route("/", describe)
     app.add_api_route("/health", health)
     app.add_api_route("/health", health, methods=["HEAD"], include_in_schema=False)
-    for part in (signals_api, insights_api, inbox_api, escalations_api, sign_in, dashboard):
+    routes = (signals_api, traces_api, insights_api, inbox_api, escalations_api)
+    for part in (*routes, sign_in, dashboard):
         app.include_router(part.router)
     if config.tasks != "off":
         from afterword.server.web import tasks_api

@@ -1,0 +1,92 @@
+"""OpenTelemetry's conventions for generative AI: the current ones, and the two older styles."""
+
+from typing import Any
+
+from afterword.intake.traces.calls import as_json
+from afterword.intake.traces.formats.attributes import numbered, starting
+from afterword.intake.traces.spans import MODEL, TOOL, Span
+from afterword.intake.traces.trace import Record, first, name_in
+
+_MODEL_CALLS = ("chat", "generate_content", "text_completion")
+# After the convention's own name come those that pydantic-ai, Google's ADK and Traceloop use.
+_ARGUMENTS = (
+    *("gen_ai.tool.call.arguments", "tool_arguments"),
+    *("gcp.vertex.agent.tool_call_args", "traceloop.entity.input"),
+)
+_RESULT = (
+    *("gen_ai.tool.call.result", "tool_response"),
+    *("gcp.vertex.agent.tool_response", "traceloop.entity.output"),
+)
+_ROLES = {f"gen_ai.{role}.message": role for role in ("user", "assistant", "tool")}
+_CHOICE = "gen_ai.choice"
+
+
+def describe(span: Span, attributes: Record) -> None:
+    operation = attributes.get("gen_ai.operation.name")
+    span.agent = name_in(attributes, "gen_ai.agent.name")
+    tool = name_in(attributes, "gen_ai.tool.name")
+    if tool or operation == "execute_tool" or attributes.get("traceloop.span.kind") == "tool":
+        span.kind, span.call_id = TOOL, name_in(attributes, "gen_ai.tool.call.id")
+        named = tool or name_in(attributes, "traceloop.entity.name")
+        span.name = named or span.name.removeprefix("execute_tool ")
+        span.input, span.output = first(attributes, *_ARGUMENTS), first(attributes, *_RESULT)
+        return
+    span.model = name_in(attributes, "gen_ai.response.model", "gen_ai.request.model")
+    _add_messages(span, attributes)
+    if "gen_ai.prompt.0.content" in attributes or "gen_ai.completion.0.role" in attributes:
+        span.input = starting(attributes, "gen_ai.prompt.")
+        span.output, span.parse = starting(attributes, "gen_ai.completion."), _numbered_messages
+    if operation in _MODEL_CALLS or span.parse or (not operation and span.model):
+        span.kind = MODEL
+    _add_score(span, attributes)
+
+
+def add_event(span: Span, name: str, fields: Record, order: int) -> None:
+    """An event of the span, or a log record that names it."""
+    if span.kind == TOOL:
+        if name == _CHOICE:
+            span.output = as_json(fields.get("message"))
+        elif name in _ROLES:
+            span.input = fields.get("content")
+    elif name in _ROLES or name == _CHOICE:
+        fields = as_json(fields.get("gen_ai.event.content")) or fields
+        message = as_json(fields.get("message")) if name == _CHOICE else fields
+        message = message if isinstance(message, dict) else {"content": message}
+        parts = {key: _blocks(message.get(key)) for key in ("content", "tool_calls")}
+        span.events.append((order, message | parts | {"role": _ROLES.get(name, "assistant")}))
+        span.kind = span.kind or ("" if span.agent else MODEL)
+    else:
+        _add_messages(span, fields)
+    _add_score(span, fields)
+
+
+def _add_messages(span: Span, fields: Record) -> None:
+    span.input = first(fields, "gen_ai.input.messages", "pydantic_ai.all_messages") or span.input
+    span.output = fields.get("gen_ai.output.messages") or span.output
+
+
+def _add_score(span: Span, fields: Record) -> None:
+    value = first(fields, "gen_ai.evaluation.score.value", "gen_ai.evaluation.score.label")
+    if value is not None:
+        span.scores[name_in(fields, "gen_ai.evaluation.name") or "score"] = value
+
+
+def _blocks(value: Any) -> Any:
+    """A span's event can hold a list only as a string."""
+    parsed = as_json(value) if isinstance(value, str) and value.startswith("[{") else value
+    return parsed if isinstance(parsed, list) else value
+
+
+def _numbered_messages(attributes: Record, role: str) -> list[Record]:
+    prefix = "gen_ai.prompt" if role == "user" else "gen_ai.completion"
+    return [
+        {"role": role}
+        | message
+        | {"content": _blocks(message.get("content")), "tool_calls": _calls(message)}
+        for message in numbered(attributes, prefix)
+    ]
+
+
+def _calls(message: Record) -> list[Record]:
+    calls = numbered(message, "tool_calls")
+    return [{key.removeprefix("function."): v for key, v in call.items()} for call in calls]
