@@ -28,11 +28,8 @@ class Claude(Host):
         "Stop": "stop",
         "SessionEnd": "end",
     }
-    # Nothing is learned after a read, so a read costs one call and not two.
-    matchers: ClassVar[dict[str, str]] = {
-        "PostToolUse": _CHANGING_TOOLS,
-        "PostToolUseFailure": _CHANGING_TOOLS,
-    }
+    # Little is learned after a read that worked, so it costs one call and not two.
+    matchers: ClassVar[dict[str, str]] = {"PostToolUse": _CHANGING_TOOLS}
     resident_fields: ClassVar[dict[str, tuple[str, ...]]] = {
         "PreToolUse": (*CALL_FIELDS, "agent_id"),
         "PostToolUse": (*CALL_FIELDS, "agent_id", "tool_response"),
