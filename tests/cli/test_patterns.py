@@ -61,6 +61,11 @@ def test_a_pattern_keeps_its_id_and_is_announced_once(cli, listed):
     for note in PROXY[2:]:
         report(note, days_ago=5)
         assert [found["id"] for found in listed()] == [short["id"]]
+    assert (
+        "partnership" not in cli("signals", "list", "--all", "--json").out
+    )  # a listing emits none
+    for _ in range(2):
+        cli("review")
     signals = cli("signals", "list", "--all", "--json").data
     [told] = [signal for signal in signals if signal["signal_type"] == "partnership"]
     assert told["registry_entry_id"] == short["id"]

@@ -113,8 +113,8 @@ def test_a_pattern_is_registered_with_its_signal_or_not_at_all(repo, cli):
     reports = lines(execution(f"r{n}", notes={"tsg_gap": GAP}) for n in range(3))
     assert cli("signals", "import", "-", stdin=reports).status == 0
     with mock.patch("afterword.store.signals._insert", side_effect=OSError("No space left")):
-        assert cli("patterns", "list").status == 1
-    assert cli("patterns", "list").status == 0
+        assert cli("review").status == 1
+    assert cli("review").status == 0
     assert stored("type", "signals").count("partnership") == 1
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from afterword.core.clock import DAY
 from afterword.core.options.store import PROJECT
+from afterword.store import identities
 from afterword.store.database import Store
 from afterword.store.project import Project, open_project
 from afterword.supervisor import store as supervision
@@ -135,6 +136,5 @@ def test_records_expire_and_a_run_can_be_forgotten(past):
     past.add(heal(run_id="old"))
     past.now += 91 * DAY
     past.add(heal(run_id="kept"), heal(run_id="forgotten"))
-    with store.write() as connection:
-        supervision.forget(store, connection, ["forgotten"])
+    identities.forget(store, ["forgotten"], supervision.TABLES.values())
     assert [found.run_id for found in supervision.latest_heals(store, 0, 9)] == ["kept"]

@@ -13,15 +13,7 @@ from afterword.signals.protocol import SCORES
 from afterword.signals.signal import Signal
 from afterword.store import escalations, events, identities, shared_errors, signals, tables
 from afterword.store.database import BATCH, Store, batches
-from afterword.store.run import (
-    RUN_KINDS,
-    Event,
-    Note,
-    Run,
-    assemble,
-    notes_of,
-    observation_id,
-)
+from afterword.store.run import RUN_KINDS, Event, Note, Run, assemble, notes_of, observation_id
 
 _HEAD = ("run_id", "at", "agent", "model", "skill", "skill_hash", "reported")
 _TAIL = ("quality", "recovery", "grader", "evidence_level", "escalated", "asked")

@@ -1,5 +1,6 @@
 import pytest
 
+from afterword.clients.forges.github import FORGE as GitHub
 from afterword.clients.forges.repository import named_repository
 from afterword.clients.forges.tokens import find_token
 from afterword.core.errors import AfterwordError
@@ -15,16 +16,16 @@ def _no_programs(tmp_path, monkeypatch):
 
 def test_githubs_own_token_goes_to_an_enterprise_server_only_in_its_ci(monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "one")
-    assert find_token(HOSTED, 30) == ("one", "GITHUB_TOKEN")
+    assert find_token(HOSTED, GitHub.token_variables, 30) == ("one", "GITHUB_TOKEN")
     with pytest.raises(AfterwordError, match="GH_ENTERPRISE_TOKEN, or run `gh auth login`"):
-        find_token(ENTERPRISE, 30)
+        find_token(ENTERPRISE, GitHub.token_variables, 30)
     monkeypatch.setenv("GITHUB_SERVER_URL", "https://code.invalid")
-    assert find_token(ENTERPRISE, 30) == ("one", "GITHUB_TOKEN")
+    assert find_token(ENTERPRISE, GitHub.token_variables, 30) == ("one", "GITHUB_TOKEN")
 
 
 def test_gh_is_asked_for_that_hosts_token_unless_a_variable_has_one(tmp_path, monkeypatch):
     (tmp_path / "gh").write_text('#!/bin/sh\necho "$1-$2-for-$4"\n')
     (tmp_path / "gh").chmod(0o755)
-    assert find_token(ENTERPRISE, 30)[0] == "auth-token-for-code.invalid"
+    assert find_token(ENTERPRISE, GitHub.token_variables, 30)[0] == "auth-token-for-code.invalid"
     monkeypatch.setenv("AFTERWORD_FORGE_TOKEN", " ours\n")
-    assert find_token(ENTERPRISE, 30)[0] == "ours"
+    assert find_token(ENTERPRISE, GitHub.token_variables, 30)[0] == "ours"

@@ -7,12 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from afterword.core.text import count, printable
 from afterword.learning.audit.finding import AuditFinding
 from afterword.learning.lessons.already_documented import has_command, is_negated, sentences
-from afterword.learning.patterns.evidence import (
-    CountedEvidence,
-    Occurrence,
-    RecurringError,
-    Sequel,
-)
+from afterword.learning.patterns.evidence import CountedEvidence, Occurrence, RecurringError, Sequel
 from afterword.learning.patterns.remedies import is_wrong_use
 from afterword.learning.patterns.vocabulary import STOP_WORDS, stem, stems, words
 from afterword.skills.passages import Passage

@@ -12,13 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from afterword.server.web import sign_in
-from afterword.server.web.config import (
-    ANY_PROJECT,
-    Grant,
-    ServerConfig,
-    digest,
-    is_loopback,
-)
+from afterword.server.web.config import ANY_PROJECT, Grant, ServerConfig, digest, is_loopback
 from afterword.server.web.rate_limit import RateLimit
 from afterword.server.web.view import ROOT
 from afterword.signals.protocol import MAX_HTTP_BODY_BYTES
