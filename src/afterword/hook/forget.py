@@ -9,6 +9,8 @@ from afterword.core.paths import Places
 from afterword.hook import stamp, toollog
 from afterword.hook.session import SessionFolder, run_id
 from afterword.signs.memory import Memory
+from afterword.signs.routine_copies import forget_session
+from afterword.signs.unsaved.guard import session_key
 
 _LOCK_SECONDS = 10
 
@@ -16,6 +18,7 @@ _LOCK_SECONDS = 10
 def forget_runs(places: Places, host: str, session_id: str, run_ids: Collection[str]) -> None:
     # Signs' notes are not kept by run. Without them, a sign may be said once more.
     shutil.rmtree(Memory(session_id).session.folder, ignore_errors=True)
+    forget_session(session_key(Memory(session_id)))
     folder = SessionFolder(places, host, session_id)
     if not os.path.isdir(folder.path):
         return

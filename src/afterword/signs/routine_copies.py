@@ -15,10 +15,11 @@ from afterword.core.files import replace_file
 from afterword.core.gitfiles.repository import read_regular
 from afterword.signs.copies import ROUTINE, Copy, Item
 from afterword.signs.unsaved.change import stored
-from afterword.signs.unsaved.snapshot import BLOB, IGNORED, NAMED, STANDING, gone
+from afterword.signs.unsaved.snapshot import BLOB, IGNORED, MAKER, NAMED, STANDING, gone
 from afterword.signs.unsaved.store import FORMAT, Store, routine_folder
 
 _BLOCK = 4_096
+_LOCK_SECONDS = 10
 # A call that is under way may still need a version that nothing else names.
 _GRACE_SECONDS = 3_600.0
 
@@ -87,6 +88,26 @@ def _records(store: Store) -> Iterator[dict[str, Any]]:
                 yield record
 
 
+def forget_session(session: str) -> None:
+    """Take out its commands, and the note of which files it wrote. The versions stay."""
+    for store in _stores():
+        with store.lock(_LOCK_SECONDS):
+            latest = store.load()
+            versions = latest.get("versions", {})
+            others = {name: v for name, v in versions.items() if v[MAKER][1:] != session}
+            if latest:
+                store.save(latest | {"versions": others, "written": []})
+            records = list(_records(store))
+            _rewrite(
+                store, [r | {"during": ""} if r.get("session") == session else r for r in records]
+            )
+
+
+def _rewrite(store: Store, records: list[dict[str, Any]]) -> None:
+    lines = "".join(["\n" + json.dumps(record) for record in records])
+    replace_file(store.history, lines.encode(), private=True, durable=False)
+
+
 def trim(room: int, keep_days: float) -> None:
     """Delete what has expired, and then the oldest earlier versions, until `room` bytes hold all.
 
@@ -132,8 +153,7 @@ def _trim_store(store: Store, room: int, oldest: float) -> int:
         if used + size <= room or not size:
             used, kept = used + size, kept | more
             records.append(record)
-    lines = "".join(["\n" + json.dumps(record) for record in reversed(records)])
-    replace_file(store.history, lines.encode(), private=True, durable=False)
+    _rewrite(store, records[::-1])
     for blob in blobs.keys() - kept:
         is_recent = blobs[blob].st_mtime > time.time() - _GRACE_SECONDS
         if is_recent and blob not in needed and used + sizes[blob] <= room:

@@ -7,6 +7,8 @@ import time
 import pytest
 
 from afterword.core.moment import ToolCall
+from afterword.core.paths import find_places
+from afterword.hook.forget import forget_runs
 from tests.support.repo import Repo
 from tests.support.signs import Watcher, worktree
 
@@ -398,3 +400,9 @@ def test_what_went_during_a_call_that_was_cut_short_is_listed_at_once(repo, agen
     agent.run("make -v")
     cli("signs", "restore", copy["id"])
     assert lost(repo) == []
+
+
+def test_forgetting_a_session_takes_its_commands_and_leaves_the_work(repo, agent, cli):
+    agent.run("mv docs/draft.md docs/final.md")
+    forget_runs(find_places(), "codex", "s1", [])
+    assert [(c["holds"], c["during"]) for c in listing(cli)] == [(["docs/draft.md"], "")]

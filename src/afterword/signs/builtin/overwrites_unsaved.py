@@ -50,7 +50,7 @@ def _is_own(target: Target) -> bool:
     version = (
         Store.of(os.path.realpath(target.repo.root)).load().get("versions", {}).get(target.git_name)
     )
-    return bool(version) and version[MAKER][1:] == session_key(target.call)
+    return bool(version) and version[MAKER][1:] == session_key(target.call.memory)
 
 
 def _keeps_most(target: Target) -> bool:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
     from afterword.core.gitfiles.repository import Repository
     from afterword.core.moment import ToolCall
+    from afterword.signs.memory import Memory
     from afterword.signs.target import Call
     from afterword.signs.unsaved.naming import Named
     from afterword.signs.unsaved.snapshot import Versions
@@ -54,7 +55,7 @@ class Guard:
     def __init__(self, call: Call) -> None:
         self.call = call
         self.now = self.began = time.time()
-        self.session = session_key(call)
+        self.session = session_key(call.memory)
         self.room = int(call.settings[options.COPY_MEGABYTES] * 2**20)
         self._expiry = self.now + call.settings[options.COPY_DAYS] * DAY
         self.told: list[str] = []
@@ -238,6 +239,7 @@ class Guard:
                 "expires": self._expiry,
                 "root": look.root,
                 "common": look.common,
+                "session": self.session,
             }
             store.note_gone(
                 about | {"during": describe(self.call.tool) if is_during else ""}, items
@@ -260,8 +262,8 @@ def _within_sight(known: Versions, look: Look, names: dict[str, Any]) -> Version
     return {n: v for n, v in known.items() if v[STANDING] in standings or n in names}
 
 
-def session_key(call: Call) -> str:
-    return os.path.basename(call.memory.session.folder)
+def session_key(memory: Memory) -> str:
+    return os.path.basename(memory.session.folder)
 
 
 def describe(tool: ToolCall) -> str:

@@ -117,7 +117,7 @@ def read_table(path: str) -> dict[str, Any]:
 
 
 def write_table(path: str, table: dict[str, Any]) -> None:
-    """In place, which is quicker than a new file. A longer table's end is left, and never read."""
+    """In place, which is quicker than a new file."""
     _write(path, marshal.dumps(table, 4), 0)
 
 
@@ -128,5 +128,7 @@ def _write(path: str, data: bytes, flag: int) -> None:
             if flag != os.O_APPEND:
                 os.ftruncate(descriptor, 0)
             raise OSError(28, "No space left on device")
+        if not flag:
+            os.ftruncate(descriptor, len(data))
     finally:
         os.close(descriptor)
