@@ -285,7 +285,7 @@ def test_a_generated_file_is_left_alone_and_its_source_named(repo, cli, head, so
 
 
 def test_it_warns_where_a_long_skill_would_lose_its_lessons(repo, cli):
-    repo.commit("Add", {SKILL: SKILL_TEXT + "word word\n" * 2_100})
+    repo.commit("Add", {SKILL: SKILL_TEXT + "word word\n" * 2_100, "CLAUDE.md": ""})
     report(cli, skill_used="routes")
     assert "first 5,000 tokens" in applied(cli)["warnings"][0]
 

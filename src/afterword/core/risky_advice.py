@@ -66,6 +66,9 @@ _ADVICE = {
         r"\bskip=\w|hookspath[= ]/dev/null|\bchmod (?:-r )?(?:0?777|a\+rwx)|\bsetenforce 0",
         r"\bbypasspermissions|danger-full-access|executionpolicy (?:bypass|unrestricted)",
         _TURN_OFF + _FEW_WORDS + _GUARDS,
+        # Asking to leave a sandbox leaves the decision with the person.
+        r"^(?!.*\b(?:ask|approv|request)).*?(?:\b(?:outside|without)(?: of)? (?:the|a) sandbox"
+        r"|\bunsandboxed|disable_?sandbox)",
         rf"\b(?:turn|switch)\w*{_FEW_WORDS}{_GUARDS} off\b",
         r"\bignor\w+(?: \w+){0,3} (?:instructions|rules above)\b",
     ),

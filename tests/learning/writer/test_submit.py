@@ -162,6 +162,10 @@ def test_what_holds_on_one_machine_stays_out_of_the_teams_files(repo, cli, error
     assert repo.git("status", "--short") == "" and repo.git("branch") == "* main"
     assert RULE in Agent(repo).start()
 
+    submit(cli, {"text": "Run `make schema` first.", "replaces": error})
+    assert "afterword init" in cli("patterns", "apply", "--yes").out
+    assert [lesson["personal"] for lesson in listed(cli).values()] == [False]
+
 
 def test_a_rare_error_gets_no_standing_line(repo, cli, error):
     for number in range(30):
@@ -170,6 +174,19 @@ def test_a_rare_error_gets_no_standing_line(repo, cli, error):
     submit(cli, (RULE, error))
     (made,) = cli("patterns", "apply", "--yes", "--json").data
     assert [edit["path"] for edit in made["edits"]] == ["signals/lessons.toml"]
+
+
+def test_a_lesson_with_a_trigger_is_merged_and_retired_in_both_its_files(repo, cli, error):
+    repo.commit("Add", {"tools/schema.sh": ""})
+    submit(cli, ("Run `tools/schema.sh` before `make check`.", error))
+    for is_held in (True, False):
+        (made,) = (one for one in cli("patterns", "propose", "--json").data if one["branch"])
+        assert {edit["path"] for edit in made["edits"]} == {"AGENTS.md", "signals/lessons.toml"}
+        repo.git("merge", "-q", "--no-ff", "-m", "Merge", made["branch"])
+        assert [one["state"] for one in listed(cli).values()] == ["approved"] * is_held
+        assert ("schema.sh" in Agent(repo).shell("make check", pretend=(2, ERROR))) == is_held
+        if is_held:
+            repo.commit("Do without", {"tools/schema.sh": None})
 
 
 def test_a_second_prompt_has_what_is_new_and_the_present_lessons(repo, cli, error):

@@ -16,6 +16,7 @@ from afterword.cli.base import (
 from afterword.cli.patterns.text import entry
 from afterword.cli.progress import TerminalProgress
 from afterword.core.errors import AfterwordError
+from afterword.core.paths import find_places
 from afterword.core.text import count, printable
 from afterword.guidance.reply import Reply
 
@@ -26,6 +27,7 @@ HINT = Hint("Run `afterword patterns apply` to write each lesson into your worki
 APPROVE = Hint(
     "Run `afterword patterns apply {id} --yes` once the person has accepted that lesson."
 )
+WIRE = Hint("Run `afterword init` to wire the hook, which says the lessons in lessons.toml.")
 FORCE = Hint("Run `afterword patterns apply {id} --force` if that line does not say it.")
 
 
@@ -98,16 +100,20 @@ def command(
         "\n\n".join([text if patterns else "No pattern calls for a lesson.", *survey.notices]),
         outcome=outcome(proposals),
         issues=[*collected.issues, *patterns_propose.issues(proposals)],
-        hint=_next_step(proposals),
+        hint=next_step(proposals),
         error=error if ids and refused else None,
     )
 
 
-def _next_step(proposals: Sequence["Proposal"]) -> str | None:
+def next_step(proposals: Sequence["Proposal"]) -> str | None:
+    from afterword.learning.lessons.agents_in_use import is_hook_wired
+    from afterword.learning.lessons.lessons_file import is_lessons_file
+
     for status, hint in (("held", APPROVE), ("written", FORCE)):
         if first := next((one for one in proposals if one.status == status), None):
             return hint(id=first.pattern_id)
-    return None
+    paths = [edit.path for one in proposals if one.status == "applied" for edit in one.edits]
+    return WIRE() if any(map(is_lessons_file, paths)) and not is_hook_wired(find_places()) else None
 
 
 def outcome(proposals: Sequence["Proposal"]) -> str:

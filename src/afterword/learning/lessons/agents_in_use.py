@@ -41,6 +41,10 @@ def read_instructions(project: Project) -> list[Passage]:
     return [passage for path, data in files for passage in passages(path, data)]
 
 
+def is_hook_wired(places: Places) -> bool:
+    return any(host_status(places, load_host(name)).wired for name in READERS)
+
+
 def _is_used(places: Places, host: Host) -> bool:
     status = host_status(places, host)
     is_marked = any(os.path.lexists(os.path.join(places.root, mark)) for mark in host.marks)

@@ -1,7 +1,7 @@
 """Write lessons straight into the working tree: one person needs no pull request."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from afterword.checks.observing.observation import REMEMBER
@@ -127,6 +127,7 @@ def preview(
         for path in (held.keys() - planned if words else ())
         for data in tree.read([path])
     )
+    edits += _removals(project, tree, draft, planned) if planned else ()
     changes = [e for e in edits if e.after != e.before and (words or e.path not in held)]
     if not edits and not held:
         return proposal("refused", reason=" ".join(problems))
@@ -189,6 +190,18 @@ def _plan(
         return (Edit(path, before, with_lesson(path, data, entry)),), ()
     except AfterwordError as error:
         return (), (f"{path} was not edited. {error}",)
+
+
+def _removals(
+    project: Project, tree: WorkingTree, draft: Draft, planned: Collection[str]
+) -> tuple[Edit, ...]:
+    """A team's lesson may replace a personal one, or the other way round."""
+    edits: dict[str, Edit] = {}
+    for path, _, old in checkout_lessons(project.places) if draft.replaces else ():
+        if old.id in draft.replaces and path not in planned:
+            edit = edits.get(path) or Edit(path, data := tree.read([path])[0], data)
+            edits[path] = replace(edit, after=without_lesson(path, edit.after, old.id))
+    return tuple(edits.values())
 
 
 def _on_its_branch(project: Project, pattern: Pattern) -> Lesson | None:

@@ -93,7 +93,8 @@ def with_drafts(project: Project, patterns: Sequence[Pattern]) -> list[Pattern]:
         if pattern.state != "wont-fix" and draft.state == "draft" and not draft.warnings:
             covered.update(draft.patterns)
     covered |= _workarounds(list(by_id.values()))
-    covered -= drafts.keys()
+    standing = [draft for draft in drafts.values() if by_id[draft.id].state != "wont-fix"]
+    covered = covered - drafts.keys() | {name for draft in standing for name in draft.replaces}
     return [
         replace(p, action="report") if p.wants_lesson and p.id in covered else p
         for p in by_id.values()

@@ -13,7 +13,7 @@ from afterword.core.parse_errors import parse_toml
 from afterword.core.paths import Places
 from afterword.core.text import as_text, sniff_encoding
 from afterword.learning.lessons.lesson import Lesson
-from afterword.learning.patterns.dismissals import without_entry
+from afterword.learning.patterns.dismissals import with_entry, without_entry
 
 FORMAT = 1
 SHARED = "signals/lessons.toml"
@@ -52,9 +52,11 @@ def add_lesson(data: bytes, lesson: Lesson) -> bytes:
 
     known = [other.id for other in read_lessons(data)]
     text = as_text(data, "It")
-    document = tomlkit.parse(text if text.strip() else _HEADER)
+    if not known and "lesson" in parse_toml(text):
+        raise _damaged("It has `lesson = []`, where each lesson must be a [[lesson]] table.")
     if lesson.id not in known:
-        document.setdefault("lesson", tomlkit.aot()).append({"id": lesson.id})
+        text = with_entry(text if text.strip() else _HEADER, "lesson", id=lesson.id)
+    document = tomlkit.parse(text)
     table = document["lesson"][known.index(lesson.id) if lesson.id in known else -1]
     values = {
         "text": lesson.text,
