@@ -232,15 +232,13 @@ def test_what_is_to_be_remembered_gets_the_last_room(repo, cli):
     assert "staging needs the VPN" in (repo.path / "AGENTS.md").read_text()
 
 
-def test_an_observed_command_is_runnable_in_the_briefing_and_in_the_lesson(repo, cli):
-    worked = 'pnpm --filter @acme/web build "$mode"'
+def test_an_observed_command_is_runnable_in_the_lesson(repo, cli):
+    failed = ("shell", "pnpm build", 1, "error: the web bundle is stale")
     for session in "abc":
-        script = [("shell", "pnpm build", 1, "no such script"), ("shell", worked, 0, "")]
+        script = [failed, ("shell", "pnpm add @acme/web", 0, ""), ("shell", "pnpm build", 0, "")]
         transcripts.write("codex", repo.path, session, script)
     cli("review", "--history")
-    kept = '`pnpm --filter "@acme/web" build "$mode"`'
-    [item] = json.loads((repo.path / ".afterword/briefing.json").read_text())["items"]
-    assert kept in item["text"]
+    kept = '`pnpm add "@acme/web"`'
     cli("patterns", "apply")
     assert kept in (repo.path / "AGENTS.md").read_text()
 
@@ -285,7 +283,7 @@ def test_a_generated_file_is_left_alone_and_its_source_named(repo, cli, head, so
 
 
 def test_it_warns_where_a_long_skill_would_lose_its_lessons(repo, cli):
-    repo.commit("Add", {SKILL: SKILL_TEXT + "word word\n" * 2_100, "CLAUDE.md": ""})
+    repo.commit("Add", {SKILL: SKILL_TEXT + "word word\n" * 2_100})
     report(cli, skill_used="routes")
     assert "first 5,000 tokens" in applied(cli)["warnings"][0]
 

@@ -69,10 +69,6 @@ class Review:
         return [pattern for pattern in self.survey.patterns if pattern.is_open]
 
     @property
-    def teachable(self) -> list[Pattern]:
-        return [p for p in self.survey.patterns if p.wants_lesson and p.id not in self.written]
-
-    @property
     def open_elsewhere(self) -> list[Pattern]:
         return [p for shared in self.shared for p in shared.patterns if p.is_open]
 

@@ -72,7 +72,7 @@ def cut_short(path: str, data: bytes, readers: Sequence[InstructionReader]) -> l
     last = data.rfind(b"<!-- afterword:lesson ")
     if path in (AGENTS, OVERRIDE) and READERS["codex"] in readers and last >= CODEX_BYTES:
         limit = f"Codex reads only the first 32 KiB of {path}"
-    elif path.lower().endswith("skill.md") and READERS["claude"] in readers and last >= SKILL_BYTES:
+    elif path.lower().endswith("skill.md") and last >= SKILL_BYTES:
         limit = f"When it compacts, Claude Code keeps about the first 5,000 tokens of {path}"
     else:
         return []

@@ -84,13 +84,13 @@ def command(
         error=patterns_propose.unpublished(done.proposals),
     )
     reply = writing.added_to(reply) if writing else reply
-    if done.teachable and is_interactive() and not (propose or page or no_ask):
+    if done.drafts and is_interactive() and not (propose or page or no_ask):
         from afterword.cli.patterns import apply as patterns_apply
         from afterword.cli.patterns import steps
 
         say(reply.text)
-        stepped, is_any_left = steps.step_through(done.teachable, asked_window(window, everything))
-        hint = reply.hint if is_any_left else None
+        stepped, is_any_left = steps.step_through(done.drafts, asked_window(window, everything))
+        hint = reply.hint if is_any_left else patterns_apply.next_step(stepped)
         return replace(reply, text="", outcome=patterns_apply.outcome(stepped), hint=hint)
     return reply
 

@@ -55,7 +55,9 @@ def _features(stem: str) -> tuple[tuple[int, float], ...]:
     unspaced = stem[:1] >= "\u2e80"
     size, marked = (2, stem) if unspaced else (4, f"<{stem}>")
     pieces = [] if stem.isdigit() else [marked[i : i + size] for i in range(len(marked) - size + 1)]
-    weighted = [(f"={stem}", 0.5 if stem.isdigit() else 0.7)]
+    # The whole stem takes two slots, so that one collision cannot join two short notes.
+    whole = 0.35 if stem.isdigit() else 0.5
+    weighted = [(f"={stem}", whole), (f"{stem[::-1]}=", whole)]
     weighted += [(piece, 0.7 if unspaced else 0.7 / len(pieces) ** 0.5) for piece in pieces]
     hashed = [(zlib.crc32(name.encode(errors="replace")), weight) for name, weight in weighted]
     return tuple((code % WIDTH, weight if code >> 31 else -weight) for code, weight in hashed)
