@@ -36,6 +36,7 @@ BENCHMARKS = [
     Benchmark("claims", takes="sessions"),
     Benchmark("grouping", takes="data"),
     Benchmark("review_scale", timed=True),
+    Benchmark("start_up", timed=True),
     Benchmark("grading", timed=True),
     Benchmark("lessons", timed=True, takes="sessions"),
     Benchmark("first_day"),

@@ -125,4 +125,6 @@ def main() -> None:
             # Windows gives a pipe its legacy code page, but the agent at the other end reads UTF-8.
             is_legacy = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
             stream.reconfigure(encoding="utf-8" if is_legacy else None, errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares the exit a search of every loaded module for cycles
+    sys.exit(status)

@@ -3,7 +3,7 @@
 import os
 from urllib.parse import urlsplit
 
-from afterword.clients import http
+from afterword.clients.address import base_url, key_from
 from afterword.clients.model_api import Model
 from afterword.core.errors import AfterwordError
 from afterword.core.options import model as options
@@ -51,15 +51,15 @@ def open_models(
 
 
 def _base(url: str, what: str) -> str:
-    return http.base_url(url, what).removesuffix("/chat/completions")
+    return base_url(url, what).removesuffix("/chat/completions")
 
 
 def _open(timeout: float, name: str, endpoint: str, variable: str) -> Model:
     from afterword.clients.models import ChatModel
 
-    key = http.key_from(variable)
+    key = key_from(variable)
     if not key and _owns_openai_key(endpoint):
-        key = http.key_from("OPENAI_API_KEY")
+        key = key_from("OPENAI_API_KEY")
     return ChatModel(name, endpoint, key=key, key_variable=variable, timeout=timeout)
 
 

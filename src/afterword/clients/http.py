@@ -2,8 +2,6 @@
 
 import logging
 import math
-import os
-import re
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
@@ -16,8 +14,6 @@ import stamina
 from afterword import __version__
 from afterword.core.clock import Deadline
 from afterword.core.errors import AfterwordError
-from afterword.core.redact import redact
-from afterword.core.text import printable
 
 ATTEMPTS = 3
 LONGEST_WAIT_SECONDS = 15.0
@@ -110,33 +106,3 @@ def request(
         cause = f"{host_of(url)} cannot be reached ({type(error).__name__})."
         raise AfterwordError("unreachable", cause) from None
     return response
-
-
-def base_url(text: str, what: str) -> str:
-    """`text` without its closing slash, if it is a web address. `what` names it in the error."""
-    url = text.strip().rstrip("/")
-    try:
-        parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        sound = False
-    if not sound or " " in url or not url.isprintable():
-        raise AfterwordError(
-            "bad_settings",
-            f"{what} must be an address that starts with http:// or https://, "
-            f"not {printable(redact(text))!r}.",
-        )
-    return url
-
-
-def key_from(variable: str) -> str:
-    """A key from the environment. One that no header can carry is refused without being shown."""
-    key = os.environ.get(variable, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise AfterwordError("bad_settings", f"{variable} holds a character that no key has.")
-    return key
-
-
-def without_credentials(text: str) -> str:
-    """Each address in `text`, less the user and password before its `@`."""
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)

@@ -38,10 +38,11 @@ def _from_checkout(project: Project, skill: str | None) -> list[str]:
 
 def _from_server(project: Project, server: str, skill: str | None) -> list[str]:
     from afterword.clients import http
+    from afterword.clients.address import base_url, key_from
     from afterword.intake.transports.api import READ_TOKEN, WRITE_TOKEN
 
-    url = http.base_url(server, "`server`").removesuffix("/v1/signals") + "/v1/lessons"
-    token, name = http.key_from(READ_TOKEN) or http.key_from(WRITE_TOKEN), project.settings[PROJECT]
+    url = base_url(server, "`server`").removesuffix("/v1/signals") + "/v1/lessons"
+    token, name = key_from(READ_TOKEN) or key_from(WRITE_TOKEN), project.settings[PROJECT]
     query = {"skill": skill, "project": "" if name == PROJECT.default else name}
     params = {key: value for key, value in query.items() if value}
     with http.client({"Authorization": f"Bearer {token}"} if token else {}) as session:

@@ -9,9 +9,6 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from afterword.core.yaml_limits import expands_too_far
 from afterword.skills.document import Document, line_end
 
@@ -122,6 +119,9 @@ def _is_filled(line: str) -> bool:
 
 def _other_values(lines: list[str]) -> dict[str, Any] | None:
     """All that the YAML says apart from our key, or None if it is no valid mapping of sane size."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
     text = "".join(lines)
     try:
         if expands_too_far(list(YAML(typ="base", pure=True).compose_all(text)), len(text)):

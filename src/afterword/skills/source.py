@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from afterword.clients.address import without_credentials
 from afterword.clients.forges.forge import Forge
-from afterword.clients.http import without_credentials
 from afterword.core.errors import AfterwordError
 from afterword.core.git import try_git
 from afterword.core.options.skills import POOL

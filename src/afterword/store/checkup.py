@@ -8,7 +8,7 @@ from pathlib import Path
 
 from afterword.core.clock import MOST_AHEAD, day
 from afterword.core.errors import AfterwordError
-from afterword.store.database import damaged, probe
+from afterword.store.formats import damaged, require_known
 
 WAIT_SECONDS = 1
 
@@ -19,8 +19,9 @@ def store_problem(location: str) -> str | None:
     if "://" not in path:
         if not os.path.exists(path):
             return None
-        if problem := _file_problem(os.path.abspath(path)):
-            return problem
+        return _file_problem(os.path.abspath(path))
+    from afterword.store.database import probe
+
     try:
         probe(location)
     except AfterwordError as error:
@@ -37,9 +38,13 @@ def _file_problem(path: str) -> str | None:
                 return str(damaged(path, verdict.splitlines()[-1]))
             connection.execute("BEGIN IMMEDIATE")
             connection.rollback()
+            (found,) = connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()
+            require_known(found)
             (latest,) = connection.execute("SELECT max(at) FROM runs").fetchone()
     except sqlite3.Error as error:
         return _explain(path, error)
+    except AfterwordError as error:
+        return str(error)
     if latest and latest > time.time() + MOST_AHEAD:
         return (
             f"The store has a run of {day(latest)}, so this machine's clock is behind, or was "

@@ -1,6 +1,5 @@
 """Open the store, bring it to the current format, and turn its failures into messages."""
 
-import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,10 +13,10 @@ from sqlalchemy.dialects import postgresql, sqlite
 from afterword.core.errors import AfterwordError
 from afterword.core.files import Lock
 from afterword.core.installation import missing_extra
+from afterword.store.formats import MIGRATIONS, damaged, require_known, revisions
 
 T = TypeVar("T")
 
-MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 LOCK_WAIT_SECONDS = 30
 BATCH = 2000
 
@@ -95,7 +94,7 @@ def open_store(location: str, project: str = "default") -> Store:
     """Open a URL or a SQLite file, creating or upgrading its tables."""
     engine = _engine(location)
     try:
-        if _revision(engine) != _revisions()[-1]:
+        if _revision(engine) != revisions()[-1]:
             _migrate(Store(engine, ""))
     except BaseException:
         engine.dispose()
@@ -172,33 +171,12 @@ def _explain(context: Any, url: sa.URL) -> AfterwordError | None:
     return None
 
 
-def damaged(path: str, detail: str) -> AfterwordError:
-    return AfterwordError(
-        "store_corrupt",
-        f"The store {path} is damaged: {detail}.",
-        "Move it aside; the next command rebuilds it from .signals/, the journal and git. "
-        "Then import any other files again.",
-    )
-
-
-def _revisions() -> list[str]:
-    """The store's format version is the number of its last migration."""
-    names = os.listdir(os.path.join(MIGRATIONS, "versions"))
-    return sorted(name[:4] for name in names if name[:4].isdigit())
-
-
 def _revision(engine: sa.Engine) -> str | None:
     with engine.connect() as connection:
         if not sa.inspect(connection).has_table("alembic_version"):
             return None
         found: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-    if found is not None and found not in _revisions():
-        newest = int(_revisions()[-1])
-        raise AfterwordError(
-            "newer_format",
-            f"The store has format {found.lstrip('0')}, and this afterword reads up to {newest}.",
-            "Upgrade afterword; the store was not changed.",
-        )
+    require_known(found)
     return found
 
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from afterword.clients import http
+from afterword.clients.address import base_url, key_from
 from afterword.clients.otlp.connect import open_exporter, warn_once
 from afterword.core.errors import AfterwordError
 from afterword.core.options import telemetry as options
@@ -47,8 +47,8 @@ def _read_back(project: Project) -> ReadBack:
     if not (url := project.settings[options.SIGNOZ_URL]):
         return StoredReadBack(project)
     return _shared_signoz(
-        http.base_url(url, "SigNoz's URL"),
-        http.key_from(SIGNOZ_KEY),
+        base_url(url, "SigNoz's URL"),
+        key_from(SIGNOZ_KEY),
         project.settings[options.SERVICE],
     )
 

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from afterword.clients.address import base_url
 from afterword.clients.forges.forge import Forge
 from afterword.clients.forges.repository import Repository, named_repository, repository_on
 from afterword.clients.forges.tokens import TOKEN
-from afterword.clients.http import base_url
 from afterword.core.errors import AfterwordError
 from afterword.core.git import try_git
 from afterword.core.options.forge import FORGES, KIND, URL

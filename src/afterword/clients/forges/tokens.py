@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from urllib.parse import urlsplit
 
+from afterword.clients.address import key_from
 from afterword.clients.forges.repository import Repository
-from afterword.clients.http import key_from
 from afterword.core.errors import AfterwordError
 from afterword.core.search_path import program
 

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from afterword.clients import http
+from afterword.clients.address import base_url
 from afterword.core.errors import AfterwordError
 from afterword.core.options import telemetry as options
 from afterword.core.settings import Settings
@@ -66,11 +66,11 @@ def _url(settings: Settings, kind: str) -> str:
         remedy = f"Set {shared}PROTOCOL to http/protobuf, and the endpoint's port, usually 4318."
         raise AfterwordError("bad_settings", cause, remedy)
     if whole := os.environ.get(f"{own}ENDPOINT"):
-        return http.base_url(whole, f"{own}ENDPOINT")
+        return base_url(whole, f"{own}ENDPOINT")
     # Claude Code takes the OTEL_ variables from its hooks, so two have a name of ours as well.
     base = os.environ.get("AFTERWORD_OTLP_ENDPOINT") or settings[options.ENDPOINT]
     base = base.strip().rstrip("/").removesuffix("/v1/traces")
-    return base and http.base_url(base, "The collector's endpoint") + f"/v1/{kind}"
+    return base and base_url(base, "The collector's endpoint") + f"/v1/{kind}"
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from afterword.clients import http
+from afterword.clients.address import base_url, key_from
 from afterword.core.errors import AfterwordError
 from afterword.core.git import git
 from afterword.core.options import share
@@ -105,9 +105,9 @@ def shared_folder(project: Project) -> str:
 def _api(project: Project, name: str = "") -> Transport:
     from afterword.intake.transports.api import READ_TOKEN, WRITE_TOKEN, Api
 
-    url = http.base_url(project.settings[share.API], share.API.key)
+    url = base_url(project.settings[share.API], share.API.key)
     name = name or project.settings[PROJECT]
-    tokens = http.key_from(WRITE_TOKEN), http.key_from(READ_TOKEN)
+    tokens = key_from(WRITE_TOKEN), key_from(READ_TOKEN)
     return Api(url, "" if name == PROJECT.default else name, *tokens)
 
 

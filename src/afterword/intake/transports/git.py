@@ -7,8 +7,8 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
+from afterword.clients.address import without_credentials
 from afterword.clients.git.tree import read_blobs
-from afterword.clients.http import without_credentials
 from afterword.core.clock import Deadline, day
 from afterword.core.errors import AfterwordError
 from afterword.core.git import git, try_git

@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
+from afterword.clients.address import without_credentials
 from afterword.clients.configured_models import open_models
-from afterword.clients.http import without_credentials
 from afterword.clients.model_api import Request, TransportError
 from afterword.core.clock import Deadline
 from afterword.core.errors import AfterwordError
