@@ -157,7 +157,7 @@ def test_the_hook_keeps_none_from_a_prompt_a_command_an_output_or_a_reply(repo, 
     agent.end()
     assert cli("review").status == 0
     kept = {record["field"] for record in records(repo, "observation")}
-    assert kept >= {"correction", "remember", "false_claim"}
+    assert kept >= {"request", "remember", "false_claim"}
     assert files_holding(repo.path / ".signals", mark="[secret]")
     assert files_holding(user_state(), mark="[secret]")
     assert files_holding(repo.path, home) == [own]

@@ -44,10 +44,7 @@ class Run:
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """What one run said in one field, or with another `basis`, what was observed in it.
-
-    Observations with the same `topic` tell the same trouble, and `pointer` says where one was made.
-    """
+    """What one run said in one field. Only the first release gave one another `basis`."""
 
     run_id: str
     field: str

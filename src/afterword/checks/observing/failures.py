@@ -93,10 +93,8 @@ class Failures:
             for other in parts:
                 if other is not part:
                     _note_between(failure, other)
-        is_inline = part is not None and part.words[1:2] in (("-",), ("-c",), ("-e",))
         is_new = all(failure["lines"] != masks for failure in self.waiting)
-        # Each script that is typed in place is another job, unless its interpreter is the trouble.
-        if lines and is_new and (not is_inline or part.program in messages[0]):  # type: ignore[union-attr]
+        if lines and is_new and not (part and _is_throwaway(part, messages[0])):
             is_look = part is None or part.looks
             self.waiting.append(
                 {
@@ -188,6 +186,11 @@ class Failures:
         return ""
 
 
+def _is_throwaway(part: Part, message: str) -> bool:
+    """A script that is typed in place is never run again, unless its interpreter is the trouble."""
+    return part.words[1:2] in (("-",), ("-c",), ("-e",)) and part.program not in message
+
+
 def _note_between(failure: dict[str, Any], part: Part) -> None:
     if not part.looks and len(failure["between"]) <= MAX_BETWEEN:
         line = clean(part.line, MAX_COMMAND)
@@ -257,7 +260,7 @@ def is_same_job(failed: Part, later: Part, message: str) -> bool:
             return len(old) == len(new) or min(len(old), len(new)) > 1 or _has_job(later, old)
         wrong = set(old) - set(new)  # the error names a subcommand that there is not
         is_guess = len(wrong) == 1 and not wrong.isdisjoint(_NAME.findall(message))
-        return is_guess and len(old) == len(new) and _are_alike(*wrong, new[-1])
+        return is_guess and len(old) == len(new) and _are_alike(min(wrong), new[-1])
     if later.looks and not failed.looks:
         return False
     if _has_job(later, old):  # under a launcher, which is not the same as installing it

@@ -30,7 +30,8 @@ class Observer:
         self.root = root
         self.task = 1
         self._is_unattended = is_unattended
-        self._has_committed = self._has_worked = self._has_called = self._has_failed = False
+        self._has_committed = self._has_worked = self._has_called = False
+        self._unmended: set[tuple[str, ...]] = set()  # jobs whose latest run failed
         self._failures = Failures(root)
         self._log = ClaimLog(root=root)
         self._reply = ""  # it is a final message if no call follows it
@@ -55,11 +56,11 @@ class Observer:
         return observed
 
     def finish(self) -> list[Observation]:
-        """What the turn's final message shows, if a call has failed since the last one checked."""
+        """What the turn's final message shows, if a job has failed and has not worked since."""
         reply, self._reply = self._reply, ""
-        if not (reply and self._has_failed):
+        if not (reply and self._unmended):
             return []  # reading every reply would take as long as all the rest
-        self._has_failed = False
+        self._unmended.clear()
         return self._log.check(reply)
 
     def _first_call(self, step: Step) -> list[Observation]:
@@ -79,5 +80,8 @@ class Observer:
                 self._has_committed |= any(part.job[:2] == ("git", "commit") for part in parts)
             self._log.add(call)
             is_error = has_failed(call) or any(one.field == ERROR for one in observed)
-            self._has_failed |= is_error and call.action not in EDITS
+            if call.action not in EDITS and (is_error or self._unmended):
+                parts = parts_of(call, self.root)
+                jobs = {part.job for part in parts if not part.looks} if parts else {(call.name,)}
+                self._unmended = self._unmended | jobs if is_error else self._unmended - jobs
         return observed

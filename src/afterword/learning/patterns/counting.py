@@ -109,7 +109,7 @@ def count_observed(observed: Sequence[Event], known: Collection[str] = ()) -> Co
 
 def _once_each(observed: Sequence[Event]) -> Iterator[tuple[Occurrence, Facts]]:
     """A session and those that continue it are one, and what two readers saw in it counts once."""
-    of_run = {e.run_id: name for e in observed if (name := session_of(e.facts))}
+    of_run = {e.run_id: session_of(e.facts) for e in observed if "session" in e.facts}
     by_first: dict[str, str] = {}
     original: dict[str, str] = {}
     for event in observed:

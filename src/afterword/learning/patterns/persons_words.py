@@ -19,7 +19,7 @@ _MOST_COMPARED = 200
 
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2,}")
 _LEAD_IN = re.compile(
-    r"(?i)(?:(?:no+|nope|wait|ok|okay|again|please|and|also)\b[\s,.:!-]{0,3}){0,3}"
+    r"(?i)^(?:(?:no+|nope|wait|ok|okay|again|please|and|also)\b[\s,.:!-]{0,3}){0,3}"
 )
 _LASTING = re.compile(r"(?i)(?:never(?! ?mind)|always|from now on|going forward|do ?n[o']t ever)\b")
 _DIRECTIVE = re.compile(r"(?i)(?:do ?n[o']t|stop \w+ing|(?:we )?use)\b")
@@ -79,7 +79,7 @@ def _requests(requests: Iterable[Typed]) -> dict[str, list[Typed]]:
 
 def _words(text: str) -> frozenset[str]:
     """Scripts without spaces give pairs of characters. A denial never meets its opposite."""
-    text = text[_LEAD_IN.match(text).end() :]  # type: ignore[union-attr]
+    text = _LEAD_IN.sub("", text, 1)
     pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(len(run) - 1)]
     words = {*stems(_UNSPACED.sub(" ", text)), *pairs}
     is_denial = re.match(r"(?i)never|do ?n[o']t|stop", text)
@@ -88,7 +88,7 @@ def _words(text: str) -> frozenset[str]:
 
 def _counted(name: str, group: Sequence[Typed]) -> PersonsWords:
     text, *variants = [text for text, _ in Counter(one.text for one in group).most_common()]
-    rule = text[_LEAD_IN.match(text).end() :]  # type: ignore[union-attr]
+    rule = _LEAD_IN.sub("", text, 1)
     first, sessions = group[0], {one.occurrence.session for one in group}
     kind: Literal["request", "refusal", "rule"] = "refusal" if first.refused else "request"
     if first.field == "remember" or _LASTING.match(rule) or names_instructions(text):
