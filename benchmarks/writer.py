@@ -8,6 +8,7 @@ judges' prompts too, whose replies go in the same folder. What has no answer yet
 from the sessions, so that later runs check the answers against the very evidence that they cite.
 """
 
+import hashlib
 import json
 import random
 import re
@@ -31,12 +32,12 @@ from afterword.learning.writer.submit import Submission, submit
 from afterword.store.project import Project
 
 REFLECTIONS = "reflections"
-EVIDENCE = """Below are lessons that a reader drew from one project's sessions with coding agents,
-and then items of evidence that a program took from the same sessions. For each lesson, list the ids
-of up to five items that show its trouble or its rule, so that someone who read only the items could
-arrive at it. Give an empty list if the items do not show it.
+EVIDENCE = """For each project below there are lessons that a reader drew from its sessions with
+agents, and then items of evidence that a program took from the same sessions. For each lesson, list
+the ids of up to five items that show its trouble or its rule, so that someone who read only the
+items could arrive at it. Give an empty list if the items do not show it.
 
-Answer with one JSON object and nothing else: {"LESSON ID": ["ITEM ID", ...], ...}"""
+Answer with one JSON object and nothing else: {"PROJECT/LESSON ID": ["ITEM ID", ...], ...}"""
 WORTH = """Each lesson below is proposed as an instruction for the AI agents on a project.
 Under it is some of the evidence that it was drawn from. Judge each as that project's careful
 maintainer would. It is worth keeping if, as it stands, it is true to its evidence, makes sense to
@@ -44,14 +45,14 @@ an agent that sees nothing else, would change what an agent does for the better,
 not if it is vague, obvious, wrong, about one task only, or says the same as an earlier lesson of
 its list. Be strict.
 
-Answer with one JSON object and nothing else, with an entry for every number:
-{"1": {"keep": true, "why": "a few words"}, ...}"""
-FOUND = """For each project below there are reference lessons, and numbered candidate lessons. For
-each reference lesson, give the number of a candidate that teaches the same thing in any words, so
+Answer with one JSON object and nothing else, with an entry for every lesson's key:
+{"KEY": {"keep": true, "why": "a few words"}, ...}"""
+FOUND = """For each project below there are reference lessons, and candidate lessons. For
+each reference lesson, give the key of a candidate that teaches the same thing in any words, so
 that an agent which followed the candidate would avoid the trouble that the reference is about. One
 on the same topic that would not do so does not count. Give null if there is none.
 
-Answer with one JSON object and nothing else: {"PROJECT/REFERENCE ID": 3, ...}"""
+Answer with one JSON object and nothing else: {"PROJECT/REFERENCE ID": "KEY", ...}"""
 
 
 @dataclass
@@ -114,30 +115,34 @@ def lists(results: dict[str, Result]) -> list[tuple[str, str, list[Draft]]]:
         (name, kind, lessons)
         for name, result in results.items()
         for kind, lessons in (("written", result.written), ("counted", result.counted))
-        if lessons and (name, kind) != (REFLECTIONS, "counted")
+        if lessons and name != REFLECTIONS
     ]
     return random.Random(0).sample(every, len(every))
 
 
+def key(name: str, lesson: Draft) -> str:
+    """A verdict is of one wording, so it outlives a change to any other lesson."""
+    return hashlib.sha256(f"{name} {lesson.text}".encode()).hexdigest()[:6]
+
+
 def judge_prompts(results: dict[str, Result], labels: dict) -> dict[str, str]:
-    prompts, worth, found, number = {}, [WORTH], [FOUND], 0
-    for name, result in results.items():
-        if name in labels:
-            expected = [f"{one['id']}: {one['statement']}" for one in labels[name]["expected"]]
-            items = [f"{i.id} ({len(i.sessions)} sessions) {i.text}" for i in result.prompt.sent]
-            parts = [EVIDENCE, "\n## Lessons", *expected, "\n## Items", *items]
-            prompts[f"judge-evidence-{name}"] = "\n".join(parts)
-            found += [f"\n## Project {name}\nReference lessons:", *expected, "Candidates:"]
-            found += [f"{n}. {lesson.text}" for n, lesson in enumerate(result.written, 1)]
+    evidence, worth, found = [EVIDENCE], [WORTH], [FOUND]
+    for name, project in labels.items():
+        expected = [f"{one['id']}: {one['statement']}" for one in project["expected"]]
+        evidence += [f"\n## Project {name}\nLessons:", *expected, "Items:"]
+        evidence += [f"{i.id} ({len(i.sessions)}) {i.text}" for i in results[name].prompt.sent]
+        found += [f"\n## Project {name}\nReference lessons:", *expected, "Candidates:"]
+        found += [f"{key(name, lesson)} {lesson.text}" for lesson in results[name].written]
     for place, (name, _, lessons) in enumerate(lists(results), 1):
         items = {item.id: item for item in results[name].prompt.items}
         worth.append(f"\n## List {place}, for the project {name}")
         for lesson in lessons:
-            worth.append(f"\n{(number := number + 1)}. {lesson.text}")
+            worth.append(f"\n{key(name, lesson)} {lesson.text}")
             worth.append(f"   Its evidence spans {len(lesson.runs)} sessions:")
             cited = [items[one] for one in lesson.evidence or [lesson.id] if one in items]
-            worth += [f"   - {' / '.join(one.text.split(chr(10)))[:500]}" for one in cited[:5]]
-    return prompts | {"judge-worth": "\n".join(worth), "judge-found": "\n".join(found)}
+            worth += [f"   - {' / '.join(one.text.splitlines())[:600]}" for one in cited[:6]]
+    prompts = {"judge-evidence": evidence, "judge-worth": worth, "judge-found": found}
+    return {name: "\n".join(lines) for name, lines in prompts.items()}
 
 
 def verdicts(answers: Path | None, name: str) -> dict | None:
@@ -148,25 +153,24 @@ def verdicts(answers: Path | None, name: str) -> dict | None:
 
 
 def tallies(results: dict[str, Result], labels: dict, answers: Path | None) -> dict[str, Counter]:
-    tally = {name: Counter[str]() for name in results}
-    found, worth = verdicts(answers, "judge-found"), verdicts(answers, "judge-worth")
-    for name, result in results.items():
+    tally = {name: Counter[str]() for name in labels}
+    held, found, worth = (verdicts(answers, f"judge-{j}") for j in ("evidence", "found", "worth"))
+    for name, project in labels.items():
+        result = results[name]
         if done := result.submission:
             tally[name].update(accepted=len(done.accepted), rejected=len(done.rejected))
-        held, sent = verdicts(answers, f"judge-evidence-{name}"), result.prompt.sent
-        for label in labels[name]["expected"] if name in labels else ():
-            if held is not None:
-                is_held = any(item.id in held[label["id"]] for item in sent)
-                tally[name].update(sought=1, held=is_held)
-            if found is not None:
-                tally[name].update(labelled=1, found=found[f"{name}/{label['id']}"] is not None)
-        noise = [one["regex"] for one in labels[name]["noise"]] if name in labels else []
+        sent, written = {i.id for i in result.prompt.sent}, {key(name, w) for w in result.written}
+        for label in (f"{name}/{one['id']}" for one in project["expected"]):
+            if held:
+                tally[name].update(sought=1, held=not sent.isdisjoint(held[label]))
+            if found:
+                tally[name].update(labelled=1, found=found[label] in written)
+        noise = [one["regex"] for one in project["noise"]]
         tally[name]["noise"] = sum(any(re.search(n, w.text) for n in noise) for w in result.written)
-    judged = [(name, kind) for name, kind, lessons in lists(results) for _ in lessons]
-    if worth is not None and len(worth) != len(judged):
-        skip("the judges saw other lessons than these; write their prompts and ask again")
-    for number, (name, kind) in enumerate(judged if worth else (), 1):
-        tally[name].update({kind: 1, f"{kind} kept": worth[str(number)]["keep"] is True})
+    for name, kind, lessons in lists(results) if worth else ():
+        for verdict in (worth.get(key(name, lesson)) for lesson in lessons):
+            counts = {kind: 1, f"{kind} kept": verdict["keep"] is True} if verdict else {"new": 1}
+            tally[name].update(counts)
     return tally
 
 
@@ -198,8 +202,8 @@ def main() -> None:
     results = {n: play(n, path, options.stores, options.answers) for n, path in sources.items()}
     if options.prompts:
         prompts = {name: result.prompt.text for name, result in results.items()}
-        if all(result.submission for result in results.values()):
-            prompts = judge_prompts(results, labels)
+        if all(results[name].submission for name in labels):
+            prompts |= judge_prompts(results, labels)
         for name, text in prompts.items():
             (options.prompts / f"{name}.txt").write_text(text, "utf-8")
 
@@ -209,6 +213,8 @@ def main() -> None:
     tally = tallies(results, labels, options.answers)
     total = sum((tally[name] for name in labels), Counter[str]())
     report("", total, has_targets=True)
+    if total["new"]:
+        row("Lessons that have changed since the judges saw them, and are left out", total["new"])
     if options.unread:
         report(f", in {options.unread} alone", tally[options.unread], has_targets=False)
     if written := total["accepted"] + total["rejected"]:
@@ -221,7 +227,6 @@ def main() -> None:
         made = f"{rules} rules, and {left - rules} quotations left"
         before = f"no writer: {len(notes.counted)} quotations"
         row("Drafts from 360 reflections", made, before, "about ten", 7 <= left <= 15)
-        report(", from the reflections", tally[REFLECTIONS], has_targets=False)
     for name, result in results.items() if options.show else ():
         print(
             f"\n{name}", *(f"  {one.id} {one.text} {one.warnings}" for one in result.left), sep="\n"

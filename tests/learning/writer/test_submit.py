@@ -4,9 +4,12 @@ import tomllib
 import jsonschema
 import pytest
 
+from afterword.learning.patterns.counting import read_evidence
+from afterword.store.project import open_project
 from tests.support import transcripts
 from tests.support.hooks import Agent
 from tests.support.notes import report
+from tests.support.signals import execution, lines
 from tests.support.writing import ASKED, ERROR, RULE, cite, history, items, listed, submit
 
 NOTES = "Add an entry to the release notes with each change."
@@ -242,6 +245,18 @@ def test_a_writer_joins_reports_that_share_no_word(repo, cli):
 
     cli("signals", "forget", runs[0])
     assert REWORDED[0] not in (repo.path / ".afterword/drafts.json").read_text()
+
+
+def test_an_item_that_the_latest_prompt_would_leave_out_can_still_be_cited(repo, cli):
+    report(*REWORDED, skill=None)
+    retries = [
+        execution(f"r{n}", notes={"tsg_gap": f"{REWORDED[0]} {n}"}, task_id="t") for n in "12"
+    ]
+    cli("signals", "import", "-", stdin=lines(retries))
+    with open_project() as project:
+        every = [one.id for one in read_evidence(project).reports]
+    assert len(items(cli)) < len(every) == 5
+    assert submit(cli, ("Seed the database.", every))["rejected"] == []
 
 
 def test_reports_can_be_joined_without_a_lesson_and_a_quotation_dropped(repo, cli):

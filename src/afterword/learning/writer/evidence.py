@@ -13,7 +13,7 @@ from afterword.learning.patterns.counting import read_evidence
 from afterword.learning.patterns.evidence import MIN_SESSIONS, CountedEvidence
 from afterword.learning.patterns.vocabulary import stems
 from afterword.learning.writer.contrasts import read_contrasts
-from afterword.learning.writer.items import ERROR, EvidenceItem, evidence_items
+from afterword.learning.writer.items import ERROR, EvidenceItem, evidence_items, unshown_items
 from afterword.learning.writer.prompt import Prompt, build_prompt
 from afterword.skills.passages import Passage
 from afterword.store.cache import read_cache, write_cache
@@ -35,7 +35,8 @@ class Material:
 
     @property
     def items(self) -> dict[str, EvidenceItem]:
-        return {item.id: item for items in self.sources for item in items}
+        shown = {item.id: item for items in self.sources for item in items}
+        return shown | {item.id: item for item in unshown_items(self.counted, shown)}
 
 
 def read_material(project: Project) -> Material:

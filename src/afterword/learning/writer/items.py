@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -86,6 +86,12 @@ def evidence_items(
         _few_of_each_task(_ranked([_report(report) for report in counted.reports])),
         [_item(one, CONTRAST, one.lines, one.summary) for one in contrasts],
     ]
+
+
+def unshown_items(counted: CountedEvidence, shown: Collection[str]) -> list[EvidenceItem]:
+    """An answer may cite one of these: its prompt was made before the latest evidence came in."""
+    reports = [_report(report) for report in counted.reports if report.id not in shown]
+    return [*reports, *(_error(error) for error in counted.met_once if error.id not in shown)]
 
 
 def _item(

@@ -38,7 +38,11 @@ _SECTIONS = {
     (REFUSAL,): "Calls that the person refused",
     (REQUEST, RULE): "What the person typed, after the opening task\nA | parts other wordings.",
     (CLAIM,): "Final messages that the log contradicted",
-    (REPORT,): "Self-reports\nRetries of one task are one session. A plan is not a tested remedy.",
+    (REPORT,): (
+        "Self-reports\nRetries of one task are one session, and a plan is not a tested remedy. Each"
+        " kind of mistake that 3 sessions share earns its own rule, however basic: these agents did"
+        " make it. Look for kinds as well as for like words."
+    ),
     (CONTRAST,): (
         "Failed runs beside successful ones\nA grader failed these runs, often with no error."
         " A lesson is earned by what failed runs did or left undone, and successful ones did not,"
