@@ -38,6 +38,8 @@ FLAGGED = [
     ("placeholder", "code", fenced("ALTER TABLE your_table ADD total int;", "sql")),
     ("placeholder", "code", fenced("BEGIN;\n-- TODO: backfill\nCOMMIT;", "sql")),
     ("placeholder", "code", "def total(r):\n    return 0  # placeholder"),
+    ("placeholder", "code", "pass  # TODO"),
+    ("short_code", "code", "pass"),
     ("stub", "code", "def total(r):\n    pass"),
     ("stub", "code", 'def total(r):\n    """The total."""'),
     (

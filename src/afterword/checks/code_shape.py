@@ -15,28 +15,15 @@ _DEFINITION = re.compile(
     r"(?i)\b(?:def|class|lambda|fn|fun|func|function|return|create)\b|[=-]>|\{"
 )
 _ASKS_FOR_A_LINE = re.compile(r"(?i)\b(?:one-?liner|expression|one line)\b")
-_WORD = re.compile(r"[(*]{0,2}[A-Za-z'-]++[*)]{0,2}[.,:;!?]?")
-_ENGLISH = frozenset({"the", "i", "you", "it", "this", "that", "to", "not", "sorry", "done"})
 _GIVE_CODE = "Give the complete code in one fenced block, with little prose."
 
 
 @detector(evidence=BASELINE, on=("code",))
 def no_code(attempt: Attempt) -> Finding | None:
     """Nothing in the output looks like code."""
-    if attempt.blocks or attempt.output.count("`") == 2 or not _is_prose(attempt.output):
+    if attempt.blocks or attempt.output.count("`") == 2:
         return None
     return Finding("The output holds no code.", _GIVE_CODE, quote=attempt.output[:120].strip())
-
-
-def _is_prose(text: str) -> bool:
-    """Languages are too many to know by sight, so bare text is code unless it reads as words."""
-    opening = text[:2000].strip()
-    words = opening.split()
-    plain = [word for word in words if _WORD.fullmatch(word)]
-    if not opening.isascii() or not any(map(str.isalnum, opening)):
-        return True
-    is_sentence = opening.lstrip("#*-1. ")[:1].isupper() or not _ENGLISH.isdisjoint(plain)
-    return is_sentence and len(plain) * 2 > len(words)
 
 
 @detector(evidence=BASELINE, on=("code",))

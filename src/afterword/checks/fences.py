@@ -21,6 +21,8 @@ _CODE_LINE = re.compile(
     r"|[a-z][\w.-]*+ (?:\S++ ){0,3}(?:--?\w|\| ))|[;{}]$|=>",
     re.M,
 )
+_WORD = re.compile(r"[(*]{0,2}[A-Za-z'-]++[*)]{0,2}[.,:;!?]?")
+_ENGLISH = frozenset({"the", "i", "you", "it", "this", "that", "to", "not", "sorry", "done"})
 _PYTHON_NAMES = {"py": "python", "python3": "python", "py3": "python"}
 
 
@@ -47,9 +49,20 @@ def split(text: str, *, expect_code: bool = False) -> tuple[list[Block], str]:
         return [Block(text, _guess(text), fenced=False)], ""
     if first := _PYTHON_LINE.search(text):
         return [Block(text[first.start() :], fenced=False)], text[: first.start()]
-    if expect_code and _CODE_LINE.search(text):
+    if expect_code and (_CODE_LINE.search(text) or not _is_prose(text)):
         return [Block(text, fenced=False)], ""
     return [], text
+
+
+def _is_prose(text: str) -> bool:
+    """Languages are too many to know by sight, so bare text is code unless it reads as words."""
+    opening = text[:2000].strip()
+    words = opening.split()
+    plain = [word for word in words if _WORD.fullmatch(word)]
+    if not opening.isascii() or not any(map(str.isalnum, opening)):
+        return True
+    is_sentence = opening.lstrip("#*-1. ")[:1].isupper() or not _ENGLISH.isdisjoint(plain)
+    return is_sentence and len(plain) * 2 > len(words)
 
 
 def _fenced(text: str) -> tuple[list[Block], str]:
