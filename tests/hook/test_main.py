@@ -227,6 +227,19 @@ def test_the_quiet_path_imports_only_what_is_listed_and_starts_no_process(repo, 
     assert not {"subprocess.Popen", "os.posix_spawn"} & events
 
 
+def test_a_quiet_command_imports_only_what_is_listed(repo):
+    set_up(repo)
+    repo.write("draft.md", "unsaved\n")
+    payloads = [captured("claude", name, repo) for name in ("pre_shell", "post_shell")]
+    for payload in payloads:
+        payload["tool_input"]["command"] = "npm run build"
+    watched([captured("claude", "session_start", repo), *payloads])
+    modules, events = watched(payloads)
+    others = {name for name in modules if not name.startswith("afterword")}
+    assert others - {"os.path", "abc", "_abc", "select"} <= QUIET_MODULES
+    assert "os.posix_spawn" in events
+
+
 def test_a_whole_session_opens_no_socket(due, repo):
     names = ("session_start", "prompt", "pre_edit", "post_edit", "pre_shell", "post_shell_failed")
     payloads = [captured("claude", name, repo) for name in (*names, "stop", "session_end")]
