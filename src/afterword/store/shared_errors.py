@@ -45,8 +45,8 @@ def events_of(signal: Signal) -> Iterator[Event]:
     for record in records if isinstance(records, list) else ():
         if isinstance(record, dict) and record.get("field") in KINDS and record.get("id"):
             facts = _listed({name: record.get(_ON_THE_WAY.get(name, name)) for name in _TYPES})
-            at = record.get("at")
-            at = at if type(at) in (int, float) and 0 < at <= signal.at + 1 else signal.at
+            own = record.get("at")
+            at = own if isinstance(own, int | float) and 1 < own <= signal.at + 1 else signal.at
             yield Event("observation", signal.run_id, at, facts | {"received": True})
 
 

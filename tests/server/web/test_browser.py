@@ -228,7 +228,7 @@ def test_markup_in_any_field_stays_text_on_every_page(tmp_path, open_page):
             waiting += page.evaluate("[...document.links].map(link => link.href)")
     shown = {path.removeprefix("/dashboard") for (path, *_), has_it in seen.items() if has_it}
     details = ["/run", "/pattern", "/lesson", "/escalation", "/task", "/certificate", "/search"]
-    assert shown >= {*SECTIONS, *details} - {"/decisions"}
+    assert shown >= {*SECTIONS, *details} - {"/decisions", "/lessons"}  # a draft drops markup
 
 
 def test_a_page_on_another_origin_can_neither_read_nor_write_nor_frame(server, browser, tmp_path):

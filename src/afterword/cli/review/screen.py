@@ -154,7 +154,10 @@ def _inbox(done: Review, most: int | None) -> str:
 
 
 def _inbox_item(item: InboxItem) -> str:
-    facts = [item.source and printable(item.source, 40), item.runs and count(item.runs, "run")]
+    facts: list[object] = [
+        item.source and printable(item.source, 40),
+        item.runs and count(item.runs, "run"),
+    ]
     facts += [item.at and day(item.at), item.state != "open" and item.state]
     rating = severity(item.severity.upper()) + ", blocking" * item.blocking
     about = faint(", ".join(fact for fact in facts if isinstance(fact, str)))

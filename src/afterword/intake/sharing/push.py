@@ -59,7 +59,7 @@ def push(project: Project, seconds: float, *, dry_run: bool = False) -> Pushed:
     """Send for at most `seconds`, shared among the channels. The caller has collected."""
     deadline = Deadline(seconds)
     channels, issues = open_channels(project)
-    if channels and project.settings[ERRORS]:
+    if project.settings[ERRORS] and channels:
         add_errors_to_outbox(project.store)
     deliveries = [
         Delivery(channel.name, [f"{t.name} {t.target}" for t in channel.transports])
