@@ -14,10 +14,11 @@ from afterword import hosts
 from afterword.core.options import all_options
 from afterword.hosts.host import KINDS
 from afterword.server.mcp import lessons, local, stored
-from afterword.server.web import dashboard
 from afterword.server.web.app import create_app
 from afterword.server.web.config import ServerConfig
 from afterword.server.web.guard import MIXED_PATHS
+from afterword.server.web.pages import dashboard
+from afterword.server.web.view import ROOT
 from scripts import reference
 from scripts.promises import python_names
 from scripts.promises.listing import Entries, Listing
@@ -109,8 +110,11 @@ def routes() -> Entries:
         app = create_app(ServerConfig(folder, tasks="on", grants={}))
         document = app.openapi()
         app.state.hosting.own.close()
-    pages = (getattr(route, "path", "") for route in dashboard.router.routes)
-    entries: Entries = {f"GET {path}": [] for path in pages if "/static/" not in path}
+    routes = [route for page in dashboard.PAGES for route in page.router.routes]
+    pages = (
+        getattr(route, "path", "") for route in routes if "GET" in getattr(route, "methods", ())
+    )
+    entries: Entries = {f"GET {ROOT}{path}": [] for path in pages}
     entries |= {f"GET {app.openapi_url}": [], **{f"POST {path}": [] for path in MIXED_PATHS}}
     for path, methods in document["paths"].items():
         for method, operation in methods.items():

@@ -7,8 +7,8 @@ import re
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Literal
 
 from afterword.core.errors import AfterwordError
@@ -16,14 +16,14 @@ from afterword.core.paths import Places
 from afterword.intake.collect import collect
 from afterword.intake.sharing.push import push
 from afterword.learning.audit import AuditFinding, audit
-from afterword.learning.find_patterns import PatternReport, choose_window, update_patterns
-from afterword.learning.inbox import KINDS, Inbox, Kind, Learned, inbox, learned_from
-from afterword.learning.lessons.draft import Draft
-from afterword.learning.patterns.model import Pattern
+from afterword.learning.find_patterns import choose_window, update_patterns
+from afterword.learning.inbox import KINDS, Inbox, Kind, Learned, inbox
+from afterword.learning.patterns.store import entries
 from afterword.learning.trust.drift import OverTime
 from afterword.learning.trust.query import over_time
 from afterword.server.background_job import BackgroundJob
 from afterword.server.views.board import Board, Scope
+from afterword.server.views.survey import Survey
 from afterword.store import decisions, runs, search, windowed
 from afterword.store.project import Project
 from afterword.supervisor.project import task_files
@@ -32,34 +32,13 @@ from afterword.supervisor.waiting import waiting_tasks
 PROJECT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 COLLECT_EVERY_SECONDS = 1.0
 DRIFT_EVERY_SECONDS, SURVEY_EVERY_SECONDS = 600.0, 60.0
+# A large store that has not changed is read again after this, for what git alone knows.
+UNCHANGED_SECONDS = 600.0
 FEW_ROWS, WAIT_SECONDS = 5_000, 20.0
 PUSH_EVERY_SECONDS = 30.0
 
 _TEACHING = ("lesson", "pattern")
 _log = logging.getLogger("afterword")
-
-
-@dataclass(frozen=True, slots=True)
-class Survey:
-    """A project's lessons and patterns over all time, as they were `at` that time.
-
-    `by_id` also has what stands behind a writer's lessons, and ids that were merged into another.
-    `run_counts` are the lessons'. `decision` is the last that it saw on a lesson or a pattern.
-    """
-
-    learned: Learned
-    report: PatternReport
-    by_id: Mapping[str, Pattern]
-    run_counts: Mapping[str, int]
-    at: float
-    decision: int
-
-    @property
-    def patterns(self) -> Sequence[Pattern]:
-        return self.report.patterns
-
-    def lesson(self, name: str) -> Draft | None:
-        return next((lesson for lesson in self.learned.lessons if lesson.id == name), None)
 
 
 class Hosting:
@@ -122,18 +101,11 @@ class Hosting:
 
         def work() -> None:
             at, decision = time.time(), decisions.last_of(project.store, _TEACHING)
+            last, stamp = self._surveys.get(name), _stamp(project, decision)
+            if last and stamp and last.stamp == stamp and at - last.at < UNCHANGED_SECONDS:
+                return
             report = update_patterns(project, "all", register=False)
-            learned = learned_from(project, report)
-            by_id = {pattern.id: pattern for pattern in learned.patterns}
-            by_id |= {old: by_id[heir] for old, heir in report.successors.items() if heir in by_id}
-            counts = {
-                lesson.id: len({*lesson.runs, *by_id[lesson.id].runs})
-                for lesson in learned.lessons
-                if lesson.id in by_id
-            }
-            self._surveys[name] = Survey(
-                learned, replace(report, runs=()), by_id, counts, at, decision
-            )
+            self._surveys[name] = Survey.of(project, report, at, decision, stamp)
 
         _ask(job, work, project, "notes", "runs")
         decision = decisions.last_of(project.store, _TEACHING)
@@ -191,6 +163,17 @@ class Hosting:
             said = troubles
 
 
+def _stamp(project: Project, decision: int) -> object:
+    """It differs once the store does. A small store has none, and is read for every page."""
+    if not _is_large(project, "notes", "runs"):
+        return None
+    return decision, windowed.last_arrivals(project.store), entries(project.store)
+
+
+def _is_large(project: Project, *tables: Literal["runs", "notes"]) -> bool:
+    return any(windowed.has_more_than(project.store, table, FEW_ROWS) for table in tables)
+
+
 def _ask(
     job: BackgroundJob,
     work: Callable[[], object],
@@ -198,5 +181,5 @@ def _ask(
     *reads: Literal["runs", "notes"],
 ) -> None:
     """The work reads whole tables, so a request waits for it only while they are small."""
-    is_large = any(windowed.has_more_than(project.store, table, FEW_ROWS) for table in reads)
+    is_large = _is_large(project, *reads)
     job.ask(work, 0 if is_large else WAIT_SECONDS, rest=is_large)

@@ -44,3 +44,10 @@ def project_names(store: Store, most: int = 200) -> list[str]:
                 break
             names.append(following)
     return names[1:]
+
+
+def last_arrivals(store: Store) -> list[int | None]:
+    """The numbers of the last signal and the last event, in any project."""
+    queries = (sa.select(sa.func.max(table.c.seq)) for table in (tables.signals, tables.events))
+    with store.read() as connection:
+        return [connection.scalar(query) for query in queries]

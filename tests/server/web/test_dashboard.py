@@ -135,6 +135,17 @@ def test_a_filter_applies_to_patterns_or_the_page_says_that_it_does_not(client):
     assert "does not apply here" in text_of(client.get("/dashboard/rules?agent=coder"))
 
 
+def test_a_link_from_the_first_release_still_opens_what_it_names(client, repo):
+    team.play(repo.path, 60)
+    for path in (
+        "escalations?severity=blocking",
+        "escalations?window=12h",
+        "runs?rule=generated_file",
+    ):
+        assert Page(client.get(f"/dashboard/{path}").raise_for_status()).records == 1, path
+    assert Page(client.get("/dashboard/patterns?state=open").raise_for_status()).records
+
+
 def test_a_drift_is_told_on_the_first_page(client):
     for n in range(80):
         run_id = f"r{n}"
@@ -190,9 +201,12 @@ def test_any_two_functions_are_compared_and_an_old_certificate_is_expired(client
 
 def test_a_large_store_makes_no_page_wait_for_its_history(client, monkeypatch):
     monkeypatch.setattr(hosting, "FEW_ROWS", 2)
+    monkeypatch.setattr(hosting, "SURVEY_EVERY_SECONDS", 0)
     report(*PROXY)
     assert "still being read" in text_of(client.get("/dashboard/patterns"))
     assert any("4 runs" in text_of(client.get("/dashboard/patterns")) for _ in range(2000))
+    report("The corporate proxy stops npm install")
+    assert any("5 runs" in text_of(client.get("/dashboard/patterns")) for _ in range(2000))
 
 
 def test_its_patterns_are_those_of_the_command_line(client, cli, repo):

@@ -13,8 +13,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from afterword.core.errors import AfterwordError
 from afterword.learning.decisions import Decider
 from afterword.learning.trust.drift import OverTime
-from afterword.server.hosting import Survey
 from afterword.server.views.board import FACETS, Board, Scope
+from afterword.server.views.survey import Survey
 from afterword.server.web.config import ANY_PROJECT, ServerConfig
 from afterword.server.web.context import hosting_of, person_of
 from afterword.server.web.rendering import render

@@ -17,6 +17,7 @@ from afterword.server.web.pages import (
 )
 from afterword.server.web.view import ROOT
 
+PAGES = (inbox, lessons, escalations, tasks, search, runs, figures, certificates)
 _ASSETS = {
     "style.css": ("templates", "text/css"),
     "dashboard.css": ("static", "text/css"),
@@ -24,7 +25,7 @@ _ASSETS = {
 }
 
 router = APIRouter(include_in_schema=False)
-for page in (inbox, lessons, escalations, tasks, search, runs, figures, certificates):
+for page in PAGES:
     router.include_router(page.router, prefix=ROOT)
 
 

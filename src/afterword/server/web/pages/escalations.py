@@ -12,6 +12,7 @@ from afterword.signals.protocol import SEVERITIES
 from afterword.store import escalations
 from afterword.store.escalation import STATES
 from afterword.store.escalations import Filter
+from afterword.store.window import parse_window
 
 PAGE_SIZE = 50
 
@@ -21,7 +22,13 @@ router = APIRouter()
 @router.get("/escalations")
 def listing(view: Seen) -> HTMLResponse:
     store, state = view.project.store, view.choice("state", STATES)
-    which = Filter(severity=view.choice("severity", SEVERITIES))
+    severity = view.choice("severity", ("blocking", *SEVERITIES))
+    which = Filter(
+        since=parse_window(view.query.get("window", "all"), view.now).since,
+        severity=None if severity == "blocking" else severity,
+        blocking=severity == "blocking",
+        of_runs=view.scope.columns,
+    )
     counts = {name: escalations.count(store, replace(which, states=[name])) for name in STATES}
     shown = replace(which, states=[state] if state else STATES)
     worst = escalations.find(store, shown, PAGE_SIZE * view.page_number())

@@ -18,10 +18,10 @@ from afterword.learning.lookup import get_pattern
 from afterword.learning.patterns.dismissals import load_decisions
 from afterword.learning.patterns.model import Pattern
 from afterword.learning.patterns.registry import NEXT_STATES
-from afterword.server.hosting import Survey
 from afterword.server.views.board import Scope
 from afterword.server.views.figures import periods, split
 from afterword.server.views.patterns import is_listed
+from afterword.server.views.survey import Survey
 from afterword.server.web.view import Form, Seen, View
 from afterword.store.decisions import Kind
 from afterword.store.window import ALL_TIME
@@ -43,17 +43,17 @@ def listing(view: Seen) -> HTMLResponse:
 def patterns(view: Seen) -> HTMLResponse:
     """A filter chooses among the patterns. Their states and figures stay their own."""
     listed = [*filter(is_listed, view.survey.patterns)] if view.survey else []
-    if "window" in view.query or view.scope != Scope():
+    if view.survey and ("window" in view.query or view.scope != Scope()):
         board = view.hosting.board(view.project_name, view.query.get("window", "all"), view.scope)
         theirs = {run.run_id for run in board.runs}
         listed = [
             pattern
             for pattern in listed
-            if not theirs.isdisjoint(pattern.runs)
+            if not theirs.isdisjoint(view.survey.runs_of[pattern.id])
             or (view.scope == Scope() and board.window.holds(pattern.last_seen or 0))
         ]
-    state = view.choice("state", list(NEXT_STATES))
-    shown = [pattern for pattern in listed if state in (None, pattern.state)]
+    state = view.choice("state", ["open", *NEXT_STATES])
+    shown = [p for p in listed if (p.is_open if state == "open" else state in (None, p.state))]
     counts = Counter(pattern.state for pattern in listed)
     return view.show("patterns", page=view.paged(shown, 25), counts=counts)
 

@@ -1,7 +1,7 @@
 """The runs behind a figure, and one run's timeline."""
 
 from fastapi import APIRouter
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from afterword.core.clock import DAY, parse_iso
 from afterword.core.errors import AfterwordError
@@ -24,7 +24,11 @@ router = APIRouter()
 
 
 @router.get("/runs")
-def listing(view: Seen) -> HTMLResponse:
+def listing(view: Seen) -> Response:
+    if rule := view.query.get("rule"):  # links that the first release made
+        return RedirectResponse(view.to("rule", id=rule))
+    if rule := view.query.get("violated"):
+        return RedirectResponse(view.to("rule", id=rule, group="told", violated=1))
     chosen = _chosen_runs(view)
     columns = {
         "run": lambda run: run.run_id,
@@ -51,7 +55,7 @@ def one(view: Seen) -> HTMLResponse:
         run=told.run,
         page=view.paged(told.entries, 200),
         has_task=view.has_task(run_id),
-        patterns=[p for p in survey.patterns if run_id in p.runs] if survey else [],
+        patterns=[p for p in survey.patterns if run_id in survey.runs_of[p.id]] if survey else [],
         escalations=escalations.newest(view.project.store, Filter(run_id=run_id)),
     )
 

@@ -1,0 +1,48 @@
+"""The Survey: a project's lessons and patterns over all time, ready for any page to look up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from afterword.learning.find_patterns import PatternReport
+from afterword.learning.inbox import Learned, learned_from
+from afterword.learning.lessons.draft import Draft
+from afterword.learning.patterns.model import Pattern
+from afterword.store.project import Project
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """As things were `at` that time.
+
+    `by_id` also has what stands behind a writer's lessons, and ids that were merged into another.
+    `runs_of` has each pattern's runs, and `run_counts` the number behind each lesson. `decision` is
+    the last on a lesson or a pattern that it saw, and `stamp` tells whether the store has changed.
+    """
+
+    report: PatternReport
+    learned: Learned
+    by_id: Mapping[str, Pattern]
+    runs_of: Mapping[str, frozenset[str]]
+    run_counts: Mapping[str, int]
+    at: float
+    decision: int
+    stamp: object
+
+    @classmethod
+    def of(
+        cls, project: Project, report: PatternReport, at: float, decision: int, stamp: object
+    ) -> "Survey":
+        learned = learned_from(project, report)
+        by_id = {pattern.id: pattern for pattern in learned.patterns}
+        runs_of = {name: frozenset(pattern.runs) for name, pattern in by_id.items()}
+        counts = {o.id: len(runs_of.get(o.id, frozenset()).union(o.runs)) for o in learned.lessons}
+        heirs = {old: by_id[heir] for old, heir in report.successors.items() if heir in by_id}
+        report = replace(report, runs=())
+        return cls(report, learned, heirs | by_id, runs_of, counts, at, decision, stamp)
+
+    @property
+    def patterns(self) -> Sequence[Pattern]:
+        return self.report.patterns
+
+    def lesson(self, name: str) -> Draft | None:
+        return next((lesson for lesson in self.learned.lessons if lesson.id == name), None)
