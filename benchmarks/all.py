@@ -24,7 +24,7 @@ class Benchmark(NamedTuple):
 
     name: str
     timed: bool = False
-    takes: str = ""  # the option of this command that is passed on to it
+    takes: str = ""  # the options of this command that are passed on to it
 
 
 BENCHMARKS = [
@@ -39,6 +39,7 @@ BENCHMARKS = [
     Benchmark("start_up", timed=True),
     Benchmark("grading", timed=True),
     Benchmark("lessons", timed=True, takes="sessions"),
+    Benchmark("writer", takes="sessions data stores answers"),
     Benchmark("first_day"),
     Benchmark("transcripts", timed=True),
     Benchmark("lesson_trials"),
@@ -110,7 +111,7 @@ def with_table(page: str, benchmark: Benchmark, rows: list[str], machine: str) -
     _, found, after = rest.partition(end)
     if not found:
         raise LookupError(f"the page needs the lines {start.strip()} and {end.strip()}")
-    option = f" --{benchmark.takes} DIR" if benchmark.takes else ""
+    option = "".join(f" --{name} DIR" for name in benchmark.takes.split())
     caption = f"`python benchmarks/all.py {benchmark.name}{option}` on {machine}."
     return before + "\n".join([start, *HEADER, *rows, "", caption, "", end]) + after
 
@@ -124,8 +125,8 @@ def report(
         print(f"== {benchmark.name}", file=sys.stderr)
         machine, began = hardware() + (load() if benchmark.timed else ""), time.monotonic()
         command = [sys.executable, str(folder / f"{benchmark.name}.py")]
-        if value := given.get(benchmark.takes):
-            command += [f"--{benchmark.takes}", str(value)]
+        for name in filter(given.get, benchmark.takes.split()):
+            command += [f"--{name}", str(given[name])]
         rows, trouble = run(command)
         print(f"== {benchmark.name} took {time.monotonic() - began:.0f} s\n", file=sys.stderr)
         table += [line(f"**{benchmark.name}**", trouble, "", "", ""), *rows]
@@ -147,6 +148,8 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
     parser.add_argument("--history", type=Path, metavar="DIR", help="see first_install.py")
     parser.add_argument("--sessions", type=Path, metavar="DIR", help="see claims.py")
+    parser.add_argument("--stores", type=Path, metavar="DIR", help="see writer.py")
+    parser.add_argument("--answers", type=Path, metavar="DIR", help="see writer.py")
     parser.add_argument("--clone", type=Path, metavar="DIR", help="a git repository to replay")
     parser.add_argument(
         "--timed", action=argparse.BooleanOptionalAction, help="only those that time, or do not"

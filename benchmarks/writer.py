@@ -32,6 +32,7 @@ from afterword.learning.writer.submit import Submission, submit
 from afterword.store.project import Project
 
 REFLECTIONS = "reflections"
+UNREAD = "entire-graph"  # nobody read its sessions or labels while the prompt was written
 EVIDENCE = """For each project below there are lessons that a reader drew from its sessions with
 agents, and then items of evidence that a program took from the same sessions. For each lesson, list
 the ids of up to five items that show its trouble or its rule, so that someone who read only the
@@ -190,7 +191,6 @@ def main() -> None:
     parser = data_parser(__doc__)
     for name in ("sessions", "stores", "prompts", "answers"):
         parser.add_argument(f"--{name}", type=lambda text: Path(text).resolve(), metavar="DIR")
-    parser.add_argument("--unread", metavar="PROJECT", help="also give this project apart")
     parser.add_argument("--show", action="store_true", help="also print the lessons")
     options = parser.parse_args()
     if not (options.sessions and (options.sessions / "projects.json").is_file()):
@@ -215,8 +215,8 @@ def main() -> None:
     report("", total, has_targets=True)
     if total["new"]:
         row("Lessons that have changed since the judges saw them, and are left out", total["new"])
-    if options.unread:
-        report(f", in {options.unread} alone", tally[options.unread], has_targets=False)
+    if UNREAD in labels:
+        report(f", in {UNREAD} alone", tally[UNREAD], has_targets=False)
     if written := total["accepted"] + total["rejected"]:
         most = max(len(results[name].written) for name in labels)
         row("The writer's lessons that passed the check", share(total["accepted"], written))
