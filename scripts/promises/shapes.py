@@ -32,6 +32,7 @@ MAPS = (
 # Objects whose fields are not ours, or are only for people to read.
 OPAQUE = (
     "demo data",
+    "lessons evidence data.schema",
     "signals schema data",
     "doctor data.git",
     "tools[].parameters",

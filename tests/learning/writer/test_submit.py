@@ -253,9 +253,10 @@ def test_an_item_that_the_latest_prompt_would_leave_out_can_still_be_cited(repo,
         execution(f"r{n}", notes={"tsg_gap": f"{REWORDED[0]} {n}"}, task_id="t") for n in "12"
     ]
     cli("signals", "import", "-", stdin=lines(retries))
+    shown = items(cli)
     with open_project() as project:
         every = [one.id for one in read_evidence(project).reports]
-    assert len(items(cli)) < len(every) == 5
+    assert len(shown) < len(every) == 5
     assert submit(cli, ("Seed the database.", every))["rejected"] == []
 
 
