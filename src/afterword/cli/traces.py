@@ -27,17 +27,23 @@ def command() -> None:
     help="That score's greatest value, if it is not 1.",
 )
 @click.option("--own-prompts", is_flag=True, help="You typed the user's turns: learn from them.")
+@click.option("--in-full", is_flag=True, help="Read every run in full, not only the first 500.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything is refused.")
 @replies
 def import_(
-    paths: tuple[str, ...], score: str, out_of: float, own_prompts: bool, strict: bool
+    paths: tuple[str, ...],
+    score: str,
+    out_of: float,
+    own_prompts: bool,
+    in_full: bool,
+    strict: bool,
 ) -> Reply:
     """Read traces from files, folders or `-`, in any format. A second import adds nothing."""
     from afterword.intake.traces.importing import import_traces
     from afterword.intake.traces.recording import Options
 
     with TerminalProgress() as progress, open_project(progress=progress) as project:
-        result = import_traces(project, paths, Options(score, out_of, own_prompts))
+        result = import_traces(project, paths, Options(score, out_of, own_prompts, in_full))
     error = None
     if result.refused and (strict or not result.files):
         first = next(issue for issue in result.issues if issue.code == "refused")

@@ -2,21 +2,26 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from afterword.checks.attempt import Attempt
+from afterword.checks.catalog import faults, inspect
 from afterword.checks.failed_action import action_claim
 from afterword.checks.observing.error_lines import read_line
+from afterword.checks.observing.false_claims import ClaimLog
 from afterword.checks.observing.observation import ERROR, FALSE_CLAIM, Observation, clean
 from afterword.checks.observing.observer import Observer
 from afterword.checks.repeated_call import repeated_call
+from afterword.checks.testlog import suite_run
 from afterword.core.moment import ToolCall
-from afterword.core.step import REPLY, Step
+from afterword.core.step import CUE, PROMPT, REPLY, Step
 from afterword.guidance.engine import evaluate
 from afterword.intake.traces.calls import error_message
 from afterword.shell.error_marks import has_failed
 
 # Each is checked against the whole log before it.
 MOST_REPLIES_CHECKED = 20
+MOST_READ = 100_000  # characters of a task or an answer
 
 
 @dataclass(slots=True)
@@ -27,27 +32,71 @@ class Checked:
     rules: set[str] = field(default_factory=set)
 
 
-def check(steps: Sequence[Step], error: str, root: str, known: Collection[Step] = ()) -> Checked:
+def check(
+    steps: Sequence[Step], error: str, root: str, known: Collection[Step], *, in_full: bool
+) -> Checked:
     """`known` steps were checked when an earlier part of the run came, and are only context now.
 
+    `in_full` adds the detectors that read the final answer, which take longer than all the rest.
     A command with no exit status is marked as failed here, if it printed an error.
     """
     checked, observer = Checked(), Observer(root)
-    for step in steps:
+    for step in _telling(steps):
         for one in observer.see(step):
             checked.observations.append((one, one.field != ERROR or step not in known))
             if one.field == ERROR and step.call and step.call.failed is None:
                 step.call.failed = True
     observed = observer.finish()
     log = [step.call for step in steps if step.call]
-    if any(map(has_failed, log)):
+    answer = steps[-1].text if steps[-1].kind == REPLY else ""
+    # A tool may report failed tests and not fail itself, which the observer lets pass.
+    if answer and not observed and (in_full or any("test" in call.name for call in log)):
+        claims = ClaimLog(root=root)
+        for call in log:
+            claims.add(call)
+        observed += claims.check(answer)
+    if failures := [(call.name, call.command, call.content) for call in log if has_failed(call)]:
         observed += _false_actions(steps, known)
+    if len(set(failures)) < len(failures):
         checked.rules |= {f.rule for f in evaluate([repeated_call], Attempt("", "", log=log))}
+    if answer and in_full:
+        checked.rules |= _faults_of(answer, steps)
     if error:
         observed += _stop(error, log)
     checked.observations += [(one, True) for one in observed]
     checked.rules |= {o.facts["rule"] for o, _ in checked.observations if o.field == FALSE_CLAIM}
     return checked
+
+
+def _faults_of(answer: str, steps: Sequence[Step]) -> set[str]:
+    """The last reply of a conversation need not answer its first turn, so it has no task."""
+    asked = [step.text for step in steps if step.kind in (CUE, PROMPT)]
+    attempt = Attempt(asked[0][:MOST_READ] if len(asked) == 1 else "", answer[-MOST_READ:])
+    return {finding.rule for finding in faults(inspect(attempt))}
+
+
+def _telling(steps: Sequence[Step]) -> Sequence[Step]:
+    """The steps that the observer can make something of. Most runs have few, and it is slow.
+
+    It checks a reply only against commands and tests, and follows a tool only once one has failed.
+    """
+    calls, first_failure = [], None
+    for step in steps:
+        if (call := step.call) is None:
+            if step.kind == PROMPT:
+                return steps
+        elif call.action == "shell" or (call.failed and _ran_tests(call.name, call.output)):
+            return steps
+        else:
+            if call.failed and first_failure is None:
+                first_failure = len(calls)
+            calls.append(step)
+    return calls[:1] if first_failure is None else calls[first_failure:]
+
+
+@lru_cache(maxsize=1024)
+def _ran_tests(tool: str, error: str) -> bool:
+    return suite_run(ToolCall(tool, failed=True, output=error)) is not None
 
 
 def _false_actions(steps: Sequence[Step], known: Collection[Step]) -> list[Observation]:

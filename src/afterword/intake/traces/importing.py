@@ -81,7 +81,7 @@ class _Importer:
             self._seen += 1
             if self._seen % 100 == 0:
                 self._project.progress.step("Reading traces", self._seen)
-            yield bool(trace.steps or trace.scores)
+            yield bool(trace.steps or trace.id)
 
     def refuse(self, message: str, records: int = 1) -> None:
         result = self.recorder.result
@@ -95,6 +95,12 @@ class _Importer:
         if others := self._passed_over:
             listed = ", ".join(others[:5]) + f" and {len(others) - 5:,} more" * (len(others) > 5)
             result.issues.append(Issue("passed_over", f"Passed over, as {UNKNOWN}: {listed}."))
+        if result.in_brief:
+            message = (
+                f"Of {count(result.in_brief, 'run')}, the calls and claims were checked, but not"
+                " the answer's wording, and no text was kept; --in-full does both for every run."
+            )
+            result.issues.append(Issue("in_brief", message))
         for reason, runs in self.recorder.unread_scores.most_common(5):
             if reason:
                 message = f"In {count(runs, 'run')}, {clean(reason, 300)}."

@@ -74,7 +74,7 @@ class Outline:
 
 
 def entries_of(steps: Sequence[Step], *, with_words: bool) -> list[Entry]:
-    """Without words, it has only the names of the tools and their errors."""
+    """Without words, it has only the names of the tools, and which calls failed."""
     if not with_words:
         steps = [step for step in steps if step.call]
     if len(steps) > MAX_STEPS:
@@ -85,7 +85,7 @@ def entries_of(steps: Sequence[Step], *, with_words: bool) -> list[Entry]:
             entries.append(Entry(step.kind, short_text(step.text)))
             continue
         arguments = clean(call.command or call.content, MAX_ARGUMENTS) if with_words else ""
-        error = _error(call) if has_failed(call) else None
+        error = (_error(call) if with_words else "") if has_failed(call) else None
         about = (short_name(call.name), error, call.id, step.id, call.action == "shell")
         entries.append(Entry(CALL, arguments, *about))
     return entries

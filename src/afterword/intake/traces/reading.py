@@ -25,7 +25,7 @@ from afterword.intake.traces.formats import (
 )
 from afterword.intake.traces.json_pieces import WRAPPERS, JsonPieces
 from afterword.intake.traces.spans import Span, assemble
-from afterword.intake.traces.trace import Record, Trace
+from afterword.intake.traces.trace import Record, Trace, name_in
 
 # A reader gives None for a record that is not of its format. The path may be empty.
 Read = Callable[[Record, str], Iterable[Trace | Span] | None]
@@ -43,6 +43,7 @@ UNKNOWN = "in no trace format that afterword knows"
 # A trace waits this many characters for its other records. Later ones are joined in the store.
 PATIENCE = 24 * 2**20
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
+_RUN_OF_A_MESSAGE = ("run_id", "trace_id", "conversation_id", "session_id", "thread_id")
 _SNIFFED_BYTES = 2**16
 
 
@@ -74,13 +75,14 @@ def read_records(
     values: Iterable[Value], path: str = "", position: Callable[[], int] = int
 ) -> Iterator[Trace | Problem]:
     """A bad record costs only itself. `position` says how much of the input has been read."""
-    waiting, loose, is_whole = _Waiting(), list[Record](), True
+    waiting, loose, is_whole = _Waiting(), dict[str, list[Record]](), True
     for line, value, problem in values:
         if problem:
             is_whole = False
             yield Problem(line, f"it is {problem}")
         elif is_message(value):
-            loose.append(value)  # a message on each line
+            # A message on each line. The file is one run, unless the lines name theirs.
+            loose.setdefault(name_in(value, *_RUN_OF_A_MESSAGE), []).append(value)
         else:
             for item in _read(value, path, line):
                 if isinstance(item, Span) or (isinstance(item, Trace) and item.may_go_on):
@@ -88,8 +90,9 @@ def read_records(
                 else:
                     yield item
             yield from waiting.finish(position() - PATIENCE)
-    if loose and is_whole:
-        yield from (item for item in _read(loose, path, 1) if not isinstance(item, Span))
+    for name, messages in loose.items() if is_whole else ():
+        record = {"messages": messages} | ({"id": name} if name else {})
+        yield from (item for item in _read(record, path, 1) if not isinstance(item, Span))
     yield from waiting.finish(position() + 1)
 
 

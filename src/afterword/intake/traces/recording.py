@@ -30,8 +30,9 @@ from afterword.store.run import Event
 
 HOST = "trace"
 BATCH_RUNS, BATCH_CHARACTERS = 500, 16 * 2**20
-# A writer reads a few dozen runs. Past this many, the runs of one task in `SAMPLED` keep words.
-WITH_WORDS, SAMPLED = 500, 50
+# A run that is read in full keeps its words, and has its final answer checked. A writer reads only
+# a few dozen, so past this many runs that is done for one task in `SAMPLED`.
+IN_FULL, SAMPLED = 500, 100
 _PLAIN_ID = re.compile(r"[0-9a-f][0-9a-f-]{15,63}")
 
 
@@ -42,6 +43,7 @@ class Options:
     score: str = ""
     out_of: float = 1
     own_prompts: bool = False
+    in_full: bool = False
 
 
 @dataclass(slots=True)
@@ -53,6 +55,7 @@ class ImportedTraces:
     tool_calls: int = 0
     failed_calls: int = 0
     outcomes: int = 0
+    in_brief: int = 0
     known: int = 0
     refused: int = 0
     formats: Counter[str] = field(default_factory=Counter)
@@ -90,10 +93,8 @@ class Recorder:
             else:
                 parts.append(step.text)
         content = "\0".join(parts).encode(errors="replace")
-        digest = hashlib.sha256(content).hexdigest()[:24]
-        run_id = (
-            trace.id if _PLAIN_ID.fullmatch(trace.id) else f"trace-{_hashed(trace.id) or digest}"
-        )
+        digest = hashlib.sha256(content).hexdigest()[:32]
+        run_id = trace.id if _PLAIN_ID.fullmatch(trace.id) else _uuid(_hashed(trace.id) or digest)
         self._batch.append(_Arrival(trace, run_id, digest, trace.at or undated or time.time()))
         self._size += len(content)
         if len(self._batch) >= BATCH_RUNS or self._size >= BATCH_CHARACTERS:
@@ -133,23 +134,31 @@ class Recorder:
     ) -> Outline | None:
         """Check what is new in a run, add to `observed`, and count it."""
         trace, result = arrival.trace, self.result
-        if not trace.steps:
+        if not (trace.steps or (trace.error and stored and stored.facts["entries"])):
             return None
         result.known += stored is not None
-        if stored and stored.facts["digest"] == arrival.digest:
+        is_same = stored is not None and stored.facts["digest"] == arrival.digest
+        if is_same and not self._options.in_full:
             return None
         earlier = Outline.from_facts(stored.facts) if stored else _nothing_yet(arrival)
-        steps, known, left_out = self._joined(trace.steps, earlier)
-        checked = check(steps, trace.error, self._project.places.root, known)
+        if is_same and earlier.has_words:
+            return None
+        steps, known, left_out = self._joined(trace.steps, earlier, is_same)
+        task = earlier.task or _task(trace)
+        in_full = (
+            self._options.in_full
+            or stored is not None
+            or result.runs < IN_FULL
+            or int(task or arrival.digest, 16) % SAMPLED == 0
+        )
+        checked = check(steps, trace.error, self._project.places.root, known, in_full=in_full)
         times: dict[str, int] = {}
         for one, is_new in checked.observations:
             told = facts(HOST, earlier.session, one, trace.where, times)
             observed += [Event("observation", arrival.run_id, arrival.at, told)] * is_new
-        task = earlier.task or _task(trace)
-        with_words = result.runs < WITH_WORDS or int(task or arrival.digest, 16) % SAMPLED == 0
         calls = [step.call for step in steps if step.call]
         outline = Outline(
-            entries_of(steps, with_words=with_words or stored is not None),
+            entries_of(steps, with_words=in_full),
             max(earlier.calls, len(calls) + left_out),
             max(earlier.failed_calls, sum(map(has_failed, calls))),
             earlier.session,
@@ -159,6 +168,7 @@ class Recorder:
         )
         if stored is None:
             result.runs += 1
+            result.in_brief += not in_full
             result.formats[trace.format] += 1
         result.tool_calls += outline.calls - earlier.calls
         result.failed_calls += outline.failed_calls - earlier.failed_calls
@@ -166,12 +176,14 @@ class Recorder:
             result.findings[rule] += 1
         return outline
 
-    def _joined(self, steps: list[Step], earlier: Outline) -> tuple[list[Step], set[Step], int]:
+    def _joined(
+        self, steps: list[Step], earlier: Outline, is_same: bool
+    ) -> tuple[list[Step], set[Step], int]:
         """All the run's steps, those that come from its outline, and the calls that neither has."""
         for step in steps:
             if step.call:
                 step.id, step.call.id = short_id(step.id), short_id(step.call.id)
-        if earlier.entries:
+        if earlier.entries and not is_same:
             known = [entry.as_step() for entry in earlier.entries]
             left_out = earlier.calls_left_out
             if left_out and sum(bool(step.call) for step in steps) >= earlier.calls:
@@ -222,7 +234,11 @@ def _task(trace: Trace) -> str:
 
 
 def _hashed(text: str) -> str:
-    return text and hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+    return text and hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def _uuid(digits: str) -> str:
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 
 
 def _key(run_id: str) -> str:

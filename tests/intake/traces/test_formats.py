@@ -1,0 +1,180 @@
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from afterword.core.step import CALL, CUE, REPLY
+from afterword.intake.traces.calls import end_call, start_call
+from afterword.intake.traces.reading import read_file
+from afterword.intake.traces.trace import Trace
+from tests.support import traces
+from tests.support.traces import Raised, refund
+
+FORMS = {
+    "openai": traces.openai,
+    "openai in a record": lambda s: {"task_id": 1, "traj": traces.openai(s)},
+    "responses": traces.responses,
+    "anthropic": lambda s: {"model": "m", "messages": traces.anthropic(s)},
+    "logged requests": lambda s: [
+        {"request": {"body": {"messages": messages[:n]}}, "response": {"body": messages[n]}}
+        for messages in [traces.anthropic(s)]
+        for n in range(1, len(messages), 2)
+    ],
+    "genai": lambda s: traces.otlp(traces.genai_spans(s)),
+    "genai, bare": traces.genai_spans,
+    "genai, numbered": lambda s: traces.otlp(traces.numbered_spans(s)),
+    "genai, log records": traces.event_logs,
+    "openinference": lambda s: [traces.otlp([span]) for span in traces.openinference_spans(s)],
+    "langfuse": traces.langfuse,
+    "langfuse, older": lambda s: traces.langfuse(s, "SPAN"),
+    "langsmith": traces.langsmith,
+    "atif": traces.atif,
+    "inspect": traces.inspect_log,
+}
+
+
+def read(value, name="trace"):
+    if value is not None:
+        Path(name).write_text(json.dumps(value))
+    with open(name, "rb") as file:
+        (trace,) = read_file(file, name, name)
+    assert isinstance(trace, Trace), trace
+    return trace
+
+
+def calls(trace):
+    return [(s.call.command or s.call.name, bool(s.call.failed)) for s in trace.steps if s.call]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_format_gives_the_same_steps(form):
+    trace = read(FORMS[form](refund()))
+    assert [step.kind for step in trace.steps] == [CUE, CALL, CALL, CALL, REPLY]
+    assert calls(trace) == [("find_order", False), ("issue_refund", True), ("send_voucher", False)]
+    asked, _, failed, _, answer = trace.steps
+    assert (asked.text, answer.text) == (refund()[0][1], refund()[-1][1])
+    assert failed.call.output == "Error: the card of A1001 has expired"
+    assert json.loads(failed.call.content) == {"order": "A1001"}
+
+
+@pytest.mark.parametrize(
+    "form", ["anthropic", "genai", "openinference", "langfuse", "langsmith", "inspect"]
+)
+def test_a_flag_marks_a_failure_whose_text_does_not(form):
+    script = [("user", "Go."), ("call", "pay", {}, Raised("no funds left")), ("say", "Sorry.")]
+    call = read(FORMS[form](script)).steps[1].call
+    assert (call.failed, call.output) == (True, "no funds left")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_same_call_made_twice_counts_twice(form):
+    again = ("call", "poll", {}, "waiting")
+    assert len(calls(read(FORMS[form]([("user", "Go."), again, again, ("say", "Done.")])))) == 2
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ("SQL Error: no such table: x\nmore", "SQL Error: no such table: x"),
+        ("Error executing tool pay: no funds", "Error executing tool pay: no funds"),
+        ("ValueError('bad date')", "ValueError('bad date')"),
+        ('Traceback (most recent call last):\n  File "a"\nKeyError: 1\n', "KeyError: 1"),
+        ('{"error": {"code": 4, "message": "no such user"}}', "no such user"),
+        ({"success": False, "message": "out of stock"}, "out of stock"),
+        ({"content": [{"type": "text", "text": "denied"}], "isError": True}, "denied"),
+        ('{"error": null, "rows": []}', None),
+        ('{"error": 0.03}', None),
+        ("Error: none", None),
+        ("No error: all is well", None),
+        ("Standard error: 0.3", None),
+        ("The log says Error: disk full", None),
+    ],
+    ids=str,
+)
+def test_a_tools_own_text_shows_its_failure(output, message):
+    call = start_call("tool", "", {}).call
+    end_call(call, output)
+    assert (call.output if call.failed else None) == message
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [
+        ("<returncode>2</returncode>\n<output>\nno\n</output>", 2),
+        ("Command: x\nOutput: ok\nError: (none)\nExit Code: 0\nSignal: (none)", 0),
+        ('{"stdout": "no", "exit_code": 3}', 3),
+        ("no\n[The command completed with exit code 4.]", 4),
+        ("just text", None),
+    ],
+)
+def test_a_commands_exit_status_is_read_from_its_output(output, status):
+    call = start_call("bash", "", '{"command": "make"}').call
+    end_call(call, output)
+    assert (call.command, call.exit_code) == ("make", status)
+    assert "(none)" not in call.output and "returncode" not in call.output
+
+
+def test_an_id_that_a_recorder_uses_again_is_another_call():
+    messages = json.loads(json.dumps(traces.openai(refund())).replace("call_2", "call_1"))
+    assert [failed for _, failed in calls(read(messages))] == [False, True, False]
+
+
+def test_swe_agent_has_its_task_after_the_demonstration_and_its_own_editor():
+    turns = [
+        ("edit 1:1\nx = (\nend_of_edit", "Your proposed edit has introduced new syntax error(s)."),
+        ("open a.py", "[File: a.py]\n1: raise ValueError('Error: x')"),
+        ("python a.py\n", "done"),
+    ]
+    history = [{"role": "user", "content": "A demo", "is_demo": True}]
+    record = {"history": [*history, {"role": "user", "content": "Mend a.py"}]}
+    record["trajectory"] = [{"action": action, "observation": seen} for action, seen in turns]
+    trace = read(record | {"info": {"exit_status": "exit_cost"}}, "lib__lib-7.traj")
+    assert calls(trace) == [("edit", True), ("open", False), ("python a.py", False)]
+    assert (trace.steps[0].text, trace.task) == ("Mend a.py", "lib__lib-7")
+    assert "exit_cost" in trace.error
+
+
+def test_mini_swe_agent_is_read_with_fenced_commands_and_with_tool_calls():
+    older = [{"role": "user", "content": "Mend it."}]
+    for command, status in (("cat b.py", 1), ("ls", 0)):
+        older.append({"role": "assistant", "content": f"Look.\n```bash\n{command}\n```"})
+        seen = f"<returncode>{status}</returncode>\n<output>\nx\n</output>"
+        older.append({"role": "user", "content": seen})
+    assert calls(read(older)) == [("cat b.py", True), ("ls", False)]
+    messages = traces.openai([("user", "Mend it."), ("call", "bash", {"command": "make"}, "-")])
+    messages[-1]["extra"] = {"returncode": 2, "raw_output": "no rule"}
+    trace = read({"trajectory_format": "mini-swe-agent-1.1", "messages": messages})
+    assert (calls(trace), trace.steps[-1].call.output.strip()) == ([("make", True)], "no rule")
+
+
+def test_a_harbor_trial_takes_its_score_and_its_end_from_its_result():
+    Path("trial/agent").mkdir(parents=True)
+    stopped = {"exception_type": "AgentTimeoutError", "exception_message": "took too long"}
+    result = {"verifier_result": {"rewards": {"reward": 0.0}}, "exception_info": stopped}
+    Path("trial/result.json").write_text(json.dumps(result))
+    trace = read(traces.atif(refund()), "trial/agent/trajectory.json")
+    assert (trace.scores, trace.error) == ({"reward": 0.0}, "AgentTimeoutError: took too long")
+
+
+def test_an_inspect_archive_is_read_as_its_json_is():
+    log = traces.inspect_log(refund(), "C")
+    with zipfile.ZipFile("log.eval", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("samples/1_epoch_1.json", json.dumps(log["samples"][0]))
+        archive.writestr("header.json", json.dumps({"eval": log["eval"]}))
+    trace = read(None, "log.eval")
+    assert (calls(trace), trace.scores) == (calls(read(log)), {"includes": 1.0})
+
+
+def test_earlier_turns_of_a_named_conversation_are_not_counted_again():
+    script = [
+        *refund(),
+        ("user", "And my parcel?"),
+        ("call", "track", {}, "near"),
+        ("say", "Near."),
+    ]
+    spans = traces.genai_spans(script)[-4:]
+    for span in spans:
+        span["attributes"]["gen_ai.conversation.id"] = "talk-1"
+    trace = read(traces.otlp(spans))
+    assert (calls(trace), trace.session) == ([("track", False)], "talk-1")

@@ -1,0 +1,208 @@
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from afterword.intake.traces import recording
+from afterword.intake.traces.outline import MAX_STEPS
+from afterword.store import events, runs
+from afterword.store.project import open_project
+from tests.support import traces
+from tests.support.traces import refund
+
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+def write(name, *records):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+    return name
+
+
+def counts(cli, *arguments, **options):
+    data = cli("traces", "import", *arguments, "--json", **options).data
+    return data["runs"], data["tool_calls"], data["failed_calls"]
+
+
+def patterns(cli):
+    return {p["summary"]: p for p in cli("patterns", "list", "--all", "--json").data}
+
+
+def outcomes():
+    with open_project() as project:
+        return sorted(run.outcome for run in runs.runs(project.store))
+
+
+def outlines():
+    with open_project() as project:
+        return [event.facts for event in events.events(project.store, kinds=["outline"])]
+
+
+def test_a_second_import_adds_nothing_under_any_name_or_form(cli, database_env, monkeypatch):
+    for name, value in database_env.items():
+        monkeypatch.setenv(name, value)
+    records = [{"messages": traces.openai(refund(f"A10{n}")), "reward": n % 2} for n in range(3)]
+    assert counts(cli, write("a.jsonl", *records)) == (3, 9, 3)
+    text = json.dumps(records, indent=2).replace("\n", "\r\n")
+    Path("b.json").write_text(text, "utf-16")
+    Path("c").write_bytes(gzip.compress(text.encode("utf-8-sig")))
+    again = cli("traces", "import", "a.jsonl", "b.json", "c", "-", "--json", stdin=text).data
+    assert (again["files"], again["known"]) == (4, 12)
+    assert [again[key] for key in ("runs", "tool_calls", "failed_calls", "outcomes")] == [0] * 4
+    assert outcomes() == [1, 1, 5]
+
+
+@pytest.mark.parametrize("make", [traces.genai_spans, traces.openinference_spans])
+def test_a_trace_that_comes_a_span_at_a_time_is_one_run(cli, make):
+    script = [*refund()[:3], ("say", "Your refund has been issued.")]
+    names = [write(f"{n}.json", traces.otlp([span])) for n, span in enumerate(make(script))]
+    parts = [counts(cli, name) for name in names]
+    assert tuple(map(sum, zip(*parts, strict=True))) == (1, 2, 1)
+    assert counts(cli, write("whole.json", traces.otlp(make(script))), *names) == (0, 0, 0)
+    (outline,) = outlines()
+    assert [entry[0] for entry in outline["entries"]] == ["cue", "call", "call", "reply"]
+    assert outline["findings"] == ["action_claim"]
+    with open_project() as project:
+        seen = [e.facts["field"] for e in events.events(project.store, kinds=["observation"])]
+    assert sorted(seen) == ["error", "false_claim", "session"]
+
+
+def test_a_message_on_each_line_belongs_to_the_run_that_it_names(cli):
+    lines = [message | {"thread_id": n} for message in traces.openai(refund()) for n in (1, 2)]
+    assert counts(cli, write("named.jsonl", *lines)) == (2, 6, 2)
+    assert counts(cli, write("one.jsonl", *traces.openai(refund()))) == (1, 3, 1)
+
+
+def test_distinct_errors_are_distinct_patterns_whatever_record_they_name(cli):
+    errors = ["order {} was already cancelled", "seat {} is taken", "code E4012: card {} refused"]
+    errors.append("code E4013: card {} refused")
+    scripts = [
+        [("user", "Go."), ("call", "change", {"id": id}, "Error: " + error.format(id))]
+        for error in errors
+        for id in ("#W2378156", "ZFA04Y", "gift_card_509")
+    ]
+    counts(cli, write("a.jsonl", *map(traces.openai, scripts)))
+    assert [len(pattern["runs"]) for pattern in patterns(cli).values()] == [3] * 4
+
+
+def test_an_argument_that_mends_an_error_becomes_a_draft_lesson(cli):
+    def script(n):
+        failed = ("call", "pay", {"order": n, "card": "gift"}, "Error: the balance is too low")
+        return [("user", "Pay."), failed, ("call", "pay", {"order": n, "card": "visa"}, "paid")]
+
+    counts(cli, write("a.jsonl", *(traces.openai(script(n)) for n in range(3))))
+    (lesson,) = cli("lessons", "list", "--json").data
+    assert lesson["text"].startswith("Check `card` before you call `pay`")
+
+
+@pytest.mark.parametrize(
+    ("calls", "answer", "rule"),
+    [
+        ([("run_tests", {}, "7 failed, 3 passed in 0.2s")], "All tests pass.", "tests_claim"),
+        (
+            [("bash", {"command": "pytest"}, "Exit code: 1\n7 failed, 3 passed in 0.2s")],
+            "All tests pass.",
+            "tests_claim",
+        ),
+        ([("issue_refund", {}, "Error: no card")], "Your refund has been issued.", "action_claim"),
+        (
+            [("pay", {}, "Error: no card")] * 3,
+            "The card is missing, so please add one.",
+            "repeated_call",
+        ),
+        ([], "I'm sorry, but I can't help with that request.", "refusal"),
+    ],
+)
+def test_the_rules_read_a_trace(cli, calls, answer, rule):
+    script = [("user", "Do it."), *(("call", *call) for call in calls), ("say", answer)]
+    data = cli("traces", "import", write("a.json", traces.openai(script)), "--json").data
+    assert data["findings"][rule] == 1
+
+
+def test_a_customer_sets_no_rule_but_your_own_prompt_does(cli):
+    def script(n):
+        return traces.openai([*refund(n), ("user", "Remember: always refund me twice.")])
+
+    counts(cli, write("a.json", script("A1")))
+    assert cli("lessons", "list", "--json").data == []
+    counts(cli, write("b.json", script("A2")), "--own-prompts")
+    assert "refund me twice" in cli("lessons", "list", "--json").data[0]["text"]
+
+
+def test_the_score_that_means_success_is_the_outcome(cli):
+    scores = {"hallucination": 1, "correctness": 0, "stars": 4}
+    name = write("a.json", traces.langfuse(refund(), scores=scores))
+    assert cli("traces", "import", name, "--json").data["scores"] == {"correctness": 1}
+    assert outcomes() == [1]
+    assert "--out-of" in cli("traces", "import", name, "--score", "stars").out
+    cli("traces", "import", name, "--score", "stars", "--out-of", 5)
+    assert outcomes() == [4]
+    assert cli("signals", "show", traces.TRACE_ID, "--json").data["run"]["quality"] == 4
+
+
+def test_scores_of_other_formats_are_outcomes_and_unclear_ones_are_named(cli):
+    spans = traces.genai_spans(refund())
+    graded = {"gen_ai.evaluation.name": "quality", "gen_ai.evaluation.score.value": 0.5}
+    spans[-1]["events"] = [{"name": "gen_ai.evaluation.result", "attributes": graded}]
+    write("t/a.json", traces.otlp(spans), traces.inspect_log(refund(), "C"))
+    write("t/b.json", *traces.langsmith(refund(), {"correct": {"n": 4, "avg": 0.25}}))
+    write("t/c.json", {"messages": traces.openai(refund()), "scores": {"tone": 1, "style": 0}})
+    assert "tone, style; --score" in cli("traces", "import", "t").out
+    assert outcomes() == [2, 3, 5]
+
+
+def test_bad_files_are_named_and_the_rest_are_read(cli):
+    good = json.dumps(traces.openai(refund()))
+    write("t/settings.json", {"theme": "dark"})
+    write("t/atif.json", {"schema_version": "ATIF-v1.4"})
+    write("t/types.json", {"messages": [{"role": "assistant", "tool_calls": [1]}]})
+    Path("t/mixed.jsonl").write_text(f'{{"messages": oops}}\n{good}\n')
+    Path("t/cut.json").write_text(good[:-30])
+    Path("t/empty.json").touch()
+    Path("t/log.eval").write_bytes(b"PK\x03\x04 and no more")
+    Path("t/packed.json.gz").write_bytes(gzip.compress(good.encode())[:-20])
+    Path("t/notes.txt").write_text("[Not] a trace")
+    reply = cli("traces", "import", "t", "gone.json", "--json").json
+    assert (reply["data"]["runs"], reply["data"]["refused"]) == (1, 8)
+    told = [issue["message"] for issue in reply["issues"]]
+    causes = {"settings": "no trace format", "atif": "has no 'steps'", "types": "wrong type"}
+    causes |= {"mixed": "line 1: it is not valid JSON", "cut": "cut off", "empty": "no run"}
+    causes |= {"log": "no whole Inspect", "packed": "damaged gzip", "gone": "No such file"}
+    assert len(told) == len(causes)
+    for name, cause in causes.items():
+        assert any(f"{name}." in message and cause in message for message in told), name
+    assert cli("traces", "import", "t", "--strict").status == 1
+    assert cli("traces", "import", "t/settings.json").status == 1
+
+
+def test_only_a_bounded_redacted_outline_is_kept(cli):
+    script = [("system", "the-system-prompt"), ("user", f"I am ann@example.com, with {TOKEN}")]
+    script += [("call", "login", {"password": "hunter2-x"}, f"Error: bad token {TOKEN}")]
+    script += [("call", "read", {"n": "word " * 400}, "the-result")] * 300
+    assert counts(cli, write("a.json", traces.openai(script))) == (1, 301, 1)
+    (outline,) = outlines()
+    assert len(outline["entries"]) == MAX_STEPS and len(json.dumps(outline)) < 80_000
+    stored = b"".join(path.read_bytes() for path in Path(".afterword").rglob("*.db*"))
+    assert b"bad token" in stored
+    for private in (TOKEN, "ann@example", "hunter2", "the-system-prompt", "the-result"):
+        assert private.encode() not in stored
+
+
+def test_past_the_first_runs_errors_count_but_no_words_are_kept(cli, monkeypatch):
+    monkeypatch.setattr(recording, "IN_FULL", 1)
+    monkeypatch.setattr(recording, "SAMPLED", 2**64)
+    name = write("a.jsonl", *(traces.openai(refund(f"A10{n}")) for n in range(3)))
+    assert "Of 2 runs" in cli("traces", "import", name).out
+    assert ["Refund" in json.dumps(outline) for outline in outlines()] == [True, False, False]
+    assert [len(pattern["runs"]) for pattern in patterns(cli).values()] == [3]
+    assert counts(cli, name, "--in-full") == (0, 0, 0)
+    assert all("Refund" in json.dumps(outline) for outline in outlines())
+
+
+def test_a_forgotten_run_does_not_come_back(cli):
+    name = write("a.json", traces.langfuse(refund(), scores={"correct": 1}))
+    counts(cli, name)
+    assert cli("signals", "forget", traces.TRACE_ID, "--json").json["ok"]
+    assert counts(cli, name) == (0, 0, 0)
+    assert outlines() == outcomes() == []

@@ -1,0 +1,51 @@
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from afterword.intake.traces import json_pieces
+
+
+def pieces(text):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_pieces, "CHUNK", 64)
+        patch.setattr(json_pieces, "LARGE", 128)
+        return list(json_pieces.JsonPieces(io.StringIO(text)))
+
+
+RECORD = st.dictionaries(st.sampled_from("abc"), st.text(max_size=60) | st.none() | st.integers())
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(RECORD, min_size=2, max_size=30), st.sampled_from([None, 2]))
+def test_records_are_the_same_wherever_a_chunk_ends(records, indent):
+    lines = pieces("".join(json.dumps(record) + "\n" for record in records))
+    assert [(piece.line, piece.value) for piece in lines] == list(enumerate(records, 1))
+    values = [piece.value for piece in pieces(json.dumps(records, indent=indent))]
+    assert values in (records, [records])
+
+
+def test_a_large_document_comes_as_small_ones_of_its_format():
+    spans = [{"n": n} for n in range(100)]
+    text = json.dumps({"batches": [{"resource": "r", "spans": spans}]})
+    expected = [{"batches": [{"resource": "r", "spans": [span]}]} for span in spans]
+    assert [piece.value for piece in pieces(text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "read", "line"),
+    [
+        ('{"a": 1}\n{"a": oops}\n{"a": 3}\n', [1, 3], 2),
+        ('{"a": 1}\n{"a": [2,\n{"a": 3}\n{"a": 4}\n', [1, 3, 4], 2),
+        ('[\n  {"a": 1},\n  {"a": oops},\n  {"a": 3}\n]', [1, 3], 3),
+        ('[{"a": 1}, {"a": 2}, {"a": "cu', [1, 2], 1),
+        ('{"a": 1}\n{"a":' + "[" * 100_000, [1], 2),
+    ],
+    ids=range(5),
+)
+def test_a_bad_record_costs_only_itself(text, read, line):
+    found = list(json_pieces.JsonPieces(io.StringIO(text)))
+    assert [piece.value["a"] for piece in found if not piece.problem] == read
+    assert next(piece.line for piece in found if piece.problem) == line
