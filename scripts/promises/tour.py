@@ -30,6 +30,7 @@ from scripts.promises.shapes import Shapes
 from tests.conftest import isolate
 from tests.promises.frozen import thaw
 from tests.support import pipeline_script as pipeline
+from tests.support import traces
 from tests.support.repo import Repo
 from tests.support.scripted_endpoint import ScriptedEndpoint
 from tests.support.server import Server
@@ -126,6 +127,8 @@ def _signals(tour: Tour, repo: Repo) -> None:
     repo.write("more.jsonl", lines([execution("advice") | advice, {"run_id": "no signal"}]))
     tour("signals import", "more.jsonl")
     tour("signals list", "--all")
+    repo.write("trace.json", json.dumps(traces.openai(traces.refund()[:2])))
+    tour("traces import", "trace.json")
     for run_id in ("imported", "proxy-1", "hooked"):
         tour("signals show", run_id)
     tour("signals push", "--dry-run")
@@ -215,6 +218,7 @@ def _routes(tour: Tour, repo: Repo) -> None:
             ask(route)
         ask("GET /v1/signals by page", "?after=0")
         ask("GET /v1/runs/ID", "imported")
+        ask("POST /v1/traces", body=traces.otlp(traces.genai_spans(traces.refund())))
         ask("POST /v1/signals", body=execution("sent"))
         ask("POST /v1/signals of an array", body=[execution("sent")])
         ask("GET /v1/inbox")

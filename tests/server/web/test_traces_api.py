@@ -69,7 +69,7 @@ def test_the_sdks_spans_become_one_run_with_its_error_and_outcome(
     errors = [seen["messages"] for seen in stored(folder, run_id, "observation") if "lines" in seen]
     assert errors == [["LookupError: payment not found"]]
     assert server.http.get(f"/v1/runs/{run_id}", headers=READ).json()["run"]["quality"] == 1
-    page = server.http.get(f"/dashboard/runs/{run_id}", headers=READ).text
+    page = server.http.get(f"/dashboard/run?id={run_id}", headers=READ).text
     assert "Trace: 2 tool calls, 1 failed" in page
 
 
