@@ -1,6 +1,7 @@
 """What a person decides about a supervised task: cancel it, or accept it as it is."""
 
 from afterword.core.text import command
+from afterword.intake.collect import collect
 from afterword.learning.decisions import Decider, decide
 from afterword.learning.escalations import resolve_stop
 from afterword.store.project import Project
@@ -60,5 +61,6 @@ def further_tokens(task: Task) -> int:
 def _closed(project: Project, task: Task, decider: Decider) -> Task:
     """A task that was running leaves its own signal, and that closes its escalation."""
     if task.has_ended:
+        collect(project)  # its escalation may still be only a file
         resolve_stop(project, task.run_id, Decider(decider.person, f"Its task was {task.status}."))
     return task

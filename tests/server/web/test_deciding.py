@@ -167,6 +167,29 @@ def test_a_project_with_no_checkout_here_can_dismiss_and_not_accept(repo, lesson
         assert client.get("/v1/inbox").json()["total"] == 1
 
 
+def test_an_ailing_skill_is_dismissed_and_brought_back(repo):
+    report(*[{}] * 6, confidence=1)
+    with serving(repo.path) as client:
+        after = press(client, "/dashboard", "dismiss", note="It is being rewritten")
+        assert "Nothing waits for you" in text_of(after)
+        press(client, "/dashboard/skills", "undo")
+        assert client.get("/v1/inbox").json()["counts"] == {"skill": 1}
+
+
+def test_a_trouble_with_no_draft_gets_a_persons_lesson(repo):
+    repo.commit("Add notes", {"AGENTS.md": "# Notes\n"})
+    report(*PROXY, field="environment_blockers", skill=None)
+    with serving(repo.path) as client:
+        [item] = client.get("/v1/inbox").json()["items"]
+        assert item["kind"] == "pattern"
+        drafted = press(client, f"/dashboard/pattern?id={item['id']}", "edit", text=RULE)
+        client.post(**Page(drafted).form("accept")).raise_for_status()
+        assert client.get("/v1/lessons").json()["lessons"][0]["text"] == RULE
+        reworded = Page(client.get(drafted.url)).form("accept", text="Use the mirror for npm.")
+        client.post(**reworded).raise_for_status()
+    assert "- Use the mirror for npm." in (repo.path / "AGENTS.md").read_text()
+
+
 def test_escalations_have_routes(repo):
     with serving(repo.path) as client:
         name = client.post("/v1/signals", json=escalation("a", "No access")).json()["signal_id"]

@@ -228,13 +228,11 @@ def show(task_id: str | None, step: str | None, full: bool, everything: bool) ->
 @replies
 def cancel(task_id: str) -> Reply:
     """Stop a running task, or close one that waits."""
-    from afterword.intake.collect import collect
     from afterword.learning.decisions import Decider, local_person
     from afterword.store.project import open_project
     from afterword.supervisor.decisions import cancel_task
 
     with open_project() as project:
-        collect(project)
         task = cancel_task(project, task_id, Decider(local_person(project)))
     said = {"running": "was asked to stop", "cancelled": "is cancelled"}
     outcome = f"Task {task.run_id[:8]} {said.get(task.status, 'had already finished')}."
@@ -248,14 +246,12 @@ def cancel(task_id: str) -> Reply:
 @replies
 def accept(task_id: str, output: str | None, note: str) -> Reply:
     """End a waiting task, and take its best attempt as it is."""
-    from afterword.intake.collect import collect
     from afterword.learning.decisions import Decider, local_person
     from afterword.store.project import open_project
     from afterword.supervisor.decisions import accept_task
     from afterword.supervisor.result import Supervised, result_of
 
     with open_project() as project:
-        collect(project)
         task = accept_task(project, task_id, Decider(local_person(project), note))
     result: Supervised[None] = result_of(task)
     failure = _write(task, result.output, output) if output else None
