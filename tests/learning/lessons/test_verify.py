@@ -91,7 +91,7 @@ def test_silence_resolves_only_after_enough_runs_and_a_return_reopens(merged, cl
 
     runs(merged, "." * 35, 30, skill="plugin:Build")
     assert the_pattern(cli)["state"] == "resolved"
-    said = "Resolved: in 12 of 40 runs before the fix"
+    said = "Resolved: it came in 12 of 40 runs before the fix"
     assert said in words(cli("review", "--html", "page.html"))
     assert said in (merged.path / "page.html").read_text()
     assert "30% [" in words(cli("patterns", "show", found["id"]))

@@ -79,7 +79,7 @@ class Verification:
         none = "no run has reported" if noun == "run" else "no such session"
         again = "it came a second time " if self.unit == "repeat" else ""
         said = [
-            f"{_OPENINGS[self.standing]}: {again}in {self.before.of(self.unit)}"
+            f"{_OPENINGS[self.standing]}: {again or 'it came '}in {self.before.of(self.unit)}"
             f"{' that met it' if again else ''} before the fix of {day(self.since)},"
             f" and {self.after.of(self.unit) if self.after.runs else none} {span}."
         ]
