@@ -71,4 +71,4 @@ def _from_words(text: str) -> float | None:
     )
     if one != other:
         return None
-    return (one if one.tzinfo else one.replace(tzinfo=UTC)).timestamp()
+    return float((one if one.tzinfo else one.replace(tzinfo=UTC)).timestamp())
