@@ -120,6 +120,26 @@ def test_an_id_that_a_recorder_uses_again_is_another_call():
     assert [failed for _, failed in calls(read(messages))] == [False, True, False]
 
 
+def test_a_result_finds_its_call_under_another_id_or_in_an_earlier_span():
+    messages = traces.openai(refund())
+    for message in messages:
+        message.update({"tool_call_id": "other"} if "tool_call_id" in message else {})
+    expected = calls(read(traces.openai(refund())))
+    assert calls(read(messages)) == expected
+    spans = [span for span in traces.genai_spans(refund()) if span["name"] == "chat m"]
+    for attributes in (span["attributes"] for span in spans):  # the provider keeps the history
+        given = json.loads(attributes["gen_ai.input.messages"])
+        attributes["gen_ai.input.messages"] = json.dumps(given[-1:])
+    assert calls(read(spans)) == expected
+
+
+def test_a_tools_span_may_have_a_prefix_to_its_name():
+    record = traces.langfuse(refund())
+    for observation in record["observations"]:
+        observation["name"] = f"running tool: {observation['name']}"
+    assert calls(read(record)) == calls(read(traces.openai(refund())))
+
+
 def test_swe_agent_has_its_task_after_the_demonstration_and_its_own_editor():
     turns = [
         ("edit 1:1\nx = (\nend_of_edit", "Your proposed edit has introduced new syntax error(s)."),

@@ -9,6 +9,7 @@ from afterword.core.step import CALL, Step
 from afterword.frameworks.result import call_step, text_of
 
 MAX_ERROR = 900
+UNNAMED = "tool"  # a call of which only the result was recorded
 
 # Most formats have no flag for a failure, and most tools return theirs as text.
 _ERROR_TEXT = re.compile(
@@ -26,7 +27,7 @@ _WRAPPING = re.compile(r"(?m)^(?:<returncode>.*|</?output>|[\w ]{1,30}: \(none\)
 
 def start_call(name: Any, id: Any, arguments: Any) -> Step:
     """A call that has no result yet."""
-    name, id = str(name or "tool"), str(id or "")
+    name, id = str(name or UNNAMED), str(id or "")
     if not isinstance(arguments, (str, dict)):
         arguments = text_of(arguments)
     if "command" in arguments or "cmd" in arguments:

@@ -80,7 +80,7 @@ def _telling(steps: Sequence[Step]) -> Sequence[Step]:
 
     It checks a reply only against commands and tests, and follows a tool only once one has failed.
     """
-    calls, first_failure = [], None
+    calls, first_failure = list[Step](), None
     for step in steps:
         if (call := step.call) is None:
             if step.kind == PROMPT:

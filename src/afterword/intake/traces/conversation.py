@@ -49,7 +49,10 @@ class Conversation:
             if content:
                 self.steps.append(Step(kind, content))
             if kind is REPLY:
-                for call in message.get("tool_calls") or ():
+                calls = message.get("tool_calls")
+                if not calls and "additional_kwargs" in message:
+                    calls = message["additional_kwargs"].get("tool_calls")
+                for call in calls or ():
                     self.call(call)
                 if call := message.get("function_call"):
                     self.call(call)
@@ -81,13 +84,15 @@ class Conversation:
         del self._waiting[:-200]
 
     def result(self, result: Record, output: Any) -> None:
-        """One that names no call answers the oldest that waits."""
+        """One that names no call of these answers the oldest that waits."""
         id = str(first(result, *_CALL_ID) or "")
         call = self._calls.get(id) if id else None
         if call is None:
             name = first(result, "name", "function", "toolName")
-            waiting = (c for c in self._waiting if name in (None, c.name) and not (id and c.id))
+            waiting = (c for c in self._waiting if name in (None, c.name))
             if (call := next(waiting, None)) is None:
+                if not (name or id):
+                    return
                 self.start(start_call(name, id, ""))
                 call = self._waiting[-1]
         if call in self._waiting:

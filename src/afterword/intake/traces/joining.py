@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from afterword.core.step import CUE, Step
+from afterword.intake.traces.calls import UNNAMED
 
 Keep = Callable[[Step, Step], Step]
 # A step without a matching id is sought among this many of the same name.
@@ -21,9 +22,12 @@ def join(
     places: dict[tuple[str, str], list[int]] = defaultdict(list)
     for place, step in enumerate(earlier):
         places[step.kind, step.call.name if step.call else text_key(step.text)].append(place)
+    by_id = {step.call.id: step.call.name for step in earlier if step.call and step.call.id}
     opening = []
     for step in later:
         alike = places.get((step.kind, step.call.name if step.call else text_key(step.text)), [])
+        if step.call and step.call.name == UNNAMED and step.call.id in by_id:
+            alike = places[step.kind, by_id[step.call.id]]
         same = [place for place in alike if _has_same_id(earlier[place], step)]
         same = same or [p for p in alike[:_MOST_TRIED] if _may_be_same(earlier[p], step)]
         if same:

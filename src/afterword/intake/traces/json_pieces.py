@@ -123,7 +123,7 @@ class JsonPieces:
     def _next(self) -> str:
         """Go to the next character that matters. It is empty at the end."""
         while True:
-            if len(self._text) - self._at < CHUNK // 16 and not self._has_ended:
+            if len(self._text) - self._at < CHUNK // 4 and not self._has_ended:
                 self._fill(CHUNK)
             if match := _NEXT.search(self._text, self._at):
                 self._at = match.start()

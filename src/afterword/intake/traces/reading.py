@@ -55,7 +55,7 @@ class Problem:
     cause: str
 
 
-def read_file(file: io.BufferedReader, name: str, path: str) -> Iterator[Trace | Problem]:
+def read_file(file: "io.BufferedReader[Any]", name: str, path: str) -> Iterator[Trace | Problem]:
     """Raises AfterwordError if the file is no text, or is a damaged archive."""
     if file.peek(4).startswith(b"PK\x03\x04") and file.seekable():
         logs = (Value(0, record) for record in inspect_ai.records_in(file, name))
@@ -63,7 +63,7 @@ def read_file(file: io.BufferedReader, name: str, path: str) -> Iterator[Trace |
         return
     try:
         if file.peek(2).startswith(b"\x1f\x8b"):
-            file = io.BufferedReader(gzip.GzipFile(fileobj=file), _SNIFFED_BYTES)  # type: ignore[type-var]
+            file = io.BufferedReader(gzip.GzipFile(fileobj=file), _SNIFFED_BYTES)
         encoding = encoding_of(file.peek(_SNIFFED_BYTES)[:_SNIFFED_BYTES], name)[1]
         pieces = JsonPieces(codecs.getreader(encoding)(file, "replace"))  # type: ignore[arg-type]
         yield from read_records(pieces, path, lambda: pieces.read)

@@ -5,6 +5,7 @@ import re
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from afterword.core.step import CUE, PROMPT, Step
 from afterword.guidance.reply import Issue
@@ -67,8 +68,7 @@ class ImportedTraces:
         return {name: getattr(self, name) for name in self.__slots__ if name != "issues"}
 
 
-@dataclass(frozen=True, slots=True)
-class _Arrival:
+class _Arrival(NamedTuple):
     trace: Trace
     run_id: str
     digest: str
@@ -224,6 +224,7 @@ def _fuller(known: Step, later: Step) -> Step:
     if not (known.call and later.call):
         return later
     later.id, later.call.id = later.id or known.id, later.call.id or known.call.id
+    later.call.name = known.call.name
     return known if known.call.failed else later
 
 

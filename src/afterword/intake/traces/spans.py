@@ -1,5 +1,6 @@
 """Make a run of its spans. OpenTelemetry, Langfuse and LangSmith all record runs in this way."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -14,6 +15,7 @@ from afterword.intake.traces.trace import Record, Trace
 MODEL, TOOL = "model", "tool"
 UNTYPED = "untyped"  # a tool's span, if a model called a tool of that name
 _SHORTEST_UNIQUE_ID = 20
+_TOOL_PREFIX = re.compile(r"^(?:execute_tool |running tool: |tool[.:] ?)(?=\S)")
 
 
 @dataclass(slots=True)
@@ -109,9 +111,9 @@ def _begins(start: Any, whole: Any) -> bool:
         return False
     if isinstance(start, str):
         return start[-1] == "]" and bool(whole.startswith(start[:-1]))
-    return (
-        start.items() <= whole.items() if isinstance(start, dict) else start == whole[: len(start)]
-    )
+    if isinstance(start, dict):
+        return bool(start.items() <= whole.items())
+    return bool(start == whole[: len(start)])
 
 
 def _framed(steps: list[Step], outer: list[Step]) -> list[Step]:
@@ -146,7 +148,7 @@ def _tool_spans(spans: Sequence[Span], steps: Sequence[Step]) -> list[Span]:
         parents = {span.parent for span in spans}
         for span in (span for span in spans if span.kind == UNTYPED):
             is_leaf = span.id not in parents and (span.error is not None or not steps)
-            if span.name in called or is_leaf:
+            if span.name in called or is_leaf or _TOOL_PREFIX.match(span.name):
                 tools[span.id] = span
     # Two layers may each trace the same call.
     return [s for s in tools.values() if s.parent not in tools or tools[s.parent].name != s.name]
@@ -162,7 +164,7 @@ def _call(span: Span) -> Step:
         message = output.get("kwargs") or output.get("data") or output
         output, id = message.get("content"), id or message.get("tool_call_id")
         failed |= message.get("status") == "error"
-    step = start_call(span.name, id, span.input)
+    step = start_call(_TOOL_PREFIX.sub("", span.name), id, span.input)
     assert step.call
     step.id, step.at = span.id[-16:], span.at
     if failed or output is not None:
@@ -172,8 +174,13 @@ def _call(span: Span) -> Step:
 
 
 def _with_result(earlier: Step, later: Step) -> Step:
-    has_result = later.call and (later.call.output or later.call.failed is not None)
-    return later if has_result else earlier
+    if not (earlier.call and later.call and (later.call.output or later.call.failed is not None)):
+        return earlier
+    later.call.name, later.call.content = (
+        earlier.call.name,
+        later.call.content or earlier.call.content,
+    )
+    return later
 
 
 def _as_ran(asked: Step, ran: Step) -> Step:

@@ -32,8 +32,9 @@ def read(record: Record, path: str) -> list[Trace] | None:
                 conversation.call(call)
         results = (turn.get("observation") or {}).get("results") or ()
         # Results that name no call belong to the last calls: a terminal shows one screen for all.
-        for result, call in zip(results[::-1], [*calls[::-1], *[{}] * len(results)], strict=False):
-            if id := result.get("source_call_id") or call.get("tool_call_id"):
+        ids = [call.get("tool_call_id") for call in calls]
+        for result in reversed(results):
+            if id := result.get("source_call_id") or (ids and ids.pop()):
                 conversation.result({"id": id}, result.get("content"))
     agent, trial = record.get("agent") or {}, _trial(path)
     stopped = trial.get("exception_info") or {}

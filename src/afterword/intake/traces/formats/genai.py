@@ -28,7 +28,7 @@ def describe(span: Span, attributes: Record) -> None:
     if tool or operation == "execute_tool" or attributes.get("traceloop.span.kind") == "tool":
         span.kind, span.call_id = TOOL, name_in(attributes, "gen_ai.tool.call.id")
         named = tool or name_in(attributes, "traceloop.entity.name")
-        span.name = named or span.name.removeprefix("execute_tool ")
+        span.name = named or span.name
         span.input, span.output = first(attributes, *_ARGUMENTS), first(attributes, *_RESULT)
         return
     span.model = name_in(attributes, "gen_ai.response.model", "gen_ai.request.model")
