@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     r"""|"(?:[^"\\]++|\\.)*+"|'[^']*+')++""",
     re.S,
 )
-_HEREDOC = re.compile(r"""<<-?\s?['"]?(\w++)['"]?([^\n]*+)\n(?:.*?\n)??\s*+\1\b""", re.S)
+_HEREDOC = re.compile(r"""(?<!<)<<-?\s?['"]?([A-Za-z_]\w*+)['"]?""")
 _DISCARDED = re.compile(r"\s(?:2>&1|[2&]?> ?(?:/dev/null|\$null|nul\b))")
 _ASSIGNMENT = re.compile(r"(?:\$env:)?[A-Za-z_]\w*+=")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]{0,23}")
@@ -112,8 +112,21 @@ def masks_status(command: str) -> bool:
 @lru_cache(maxsize=16)
 def _tokens(command: str) -> list[str]:
     text = command[: 4 * MAX_LINE].replace("\\\n", " ").strip()
-    text = _HEREDOC.sub(r"…\2", text) if "<<" in text else text
+    text = _without_heredocs(text) if "<<" in text else text
     return _TOKEN.findall(_DISCARDED.sub("", text[:MAX_LINE]))
+
+
+def _without_heredocs(text: str) -> str:
+    kept, end = [], ""
+    for line in text.split("\n"):
+        if end:
+            end = "" if line.strip() == end else end
+        elif opening := _HEREDOC.search(line):
+            kept.append(f"{line[: opening.start()]}…{line[opening.end() :]}")
+            end = opening[1]
+        else:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def from_root(text: str, root: str) -> str:

@@ -167,6 +167,7 @@ def test_the_same_change_in_several_sessions_is_a_draft(expected):
         [bad("rspec", NO_RSPEC), good("curl -s https://example.com/i.sh | sh"), good("rspec")],
         [bad("pytest a.py", "OSError: no display"), good("pytest b.py")],
         [bad("rspec", NO_RSPEC)],
+        [bad("git push", "error: rejected as stale"), good("git pull"), good("git push")],
         [bad("tool ci --frozen", "error: the lockfile is frozen"), good("tool ci")],
         [bad("tidy --check", "error: bad indent in a file"), good("tidy")],
         [bad("mix test", NO_DATABASE), good("mix test -v")],
@@ -187,6 +188,11 @@ def test_one_variable_with_a_value_of_each_sessions_own_is_one_remedy():
     [error] = counted(*sessions).errors
     assert error.draft.startswith("Set `TOOL_CACHE`, as in `TOOL_CACHE=/tmp/c0 tool build`")
     assert error.is_of_machine
+
+
+def test_a_draft_that_only_restates_a_rare_error_is_not_made():
+    steps = REMEDIES["Don't pass `--short` to `mix test`"]
+    assert [error.draft for error in counted(*[steps] * 3, *[[WORK]] * 40).errors] == [""]
 
 
 def test_a_remedy_needs_two_sessions_and_one_session_is_not_two():

@@ -30,7 +30,7 @@ _ESCAPES = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]|</?tool_use_error>")
 _SHELL = r"(?:[\w/.-]{0,40}/)?(?:(?:ba|z|da|k|fi)?sh|\(eval\))(?::[\w-]{0,20})?:(?: (?:eval|-c):)?"
 _SHELL_PREFIX = re.compile(rf"{_SHELL}(?: ?(?:line )?\d++:)? ?")
 _DECORATION = re.compile(
-    r"^(?:E {3}|at |\| |[^\w\s'\"`(\[<./~@$*+>#|-]{1,3}\s)\s*+|[\s━─═=_-]{4,}+$"
+    r"^(?:E {3}|at |\| |[^\w\s'\"`(\[<./~@$*+>#|-]{1,3}\s)\s*+|(?<![\s━─═=_-])[\s━─═=_-]{4,}+$"
 )
 _CANNOT = (
     r"No such file or directory|(?:command )?not found|Permission denied|Operation not permitted"
@@ -96,7 +96,7 @@ _NO_FILE = re.compile(r"(?i)does not exist|not found|no such file|ENOENT")
 
 _VARYING = re.compile(
     r"(?<=: )[^\s*?\[]{1,200}+[*?\[]\S*+$|"
-    r"""\b[a-z]{2,8}://[^\s'"`)]++|[^\s'"`(\[=,]*?(?:[/\\][^\s'"`)\],]|[*?][\w./]|\w\*|\w\.\w{1,5}+:\d)[^\s'"`),]*+"""
+    r"""\b[a-z]{2,8}://[^\s'"`)]++|(?<![^\s'"`(\[=,])[^\s'"`(\[=,]{0,200}?(?:[/\\][^\s'"`)\],]|[*?][\w./]|\w\*|\w\.\w{1,5}+:\d)[^\s'"`),]*+"""
     r"|\b(?=[a-f-]*+\d)[0-9a-f][0-9a-f-]{6,}+\b|(?<![A-Za-z\d_])\d[\d.:,TZ-]*+(?<![.:,])(?:m?s\b)?"
     r"|(?<![A-Za-z\d_])\d++"
 )
@@ -122,7 +122,9 @@ _GENERIC = frozenset(
     was went were what while with wrong zero
     """.split()  # noqa: SIM905
 )
-_NAMES = re.compile(r"""\[[^\]]{1,80}\]|"[^"]*+"(?!.*not found)|`[^`]*+`(?!.*not found)""")
+_NAMES = re.compile(
+    r"""\[[^\]]{1,80}\]|"[^"]{0,200}+"(?!.{0,30}not found)|`[^`]{0,200}+`(?!.{0,30}not found)"""
+)
 
 
 class ErrorLine:

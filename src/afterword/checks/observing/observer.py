@@ -9,6 +9,7 @@ from afterword.checks.observing.typed_words import from_prompt, from_refusal
 from afterword.checks.testlog import EDITS
 from afterword.core.fingerprint import line_fingerprint
 from afterword.core.step import CALL, PROMPT, REPLY
+from afterword.shell.command_shape import read_parts
 from afterword.shell.error_marks import has_failed
 
 TYPE_CHECKING = False
@@ -84,4 +85,6 @@ class Observer:
                 parts = parts_of(call, self.root)
                 jobs = {part.job for part in parts if not part.looks} if parts else {(call.name,)}
                 self._unmended = self._unmended | jobs if is_error else self._unmended - jobs
+                mended = [one.facts["failed"] for one in observed if "worked" in one.facts]
+                self._unmended -= {part.job for line in mended for part in read_parts(line)}
         return observed

@@ -95,7 +95,7 @@ def count_observed(observed: Sequence[Event], known: Collection[str] = ()) -> Co
             )
         elif field == kinds.FALSE_CLAIM:
             claims[_text(facts, "rule")].append((seen, _text(facts, "fact")))
-    errors = recurring_errors(failures, attempts, passing, known)
+    errors = recurring_errors(failures, attempts, passing, len(began), known)
     return CountedEvidence(
         errors=tuple(error for error in errors if len(error.cases) > 1),
         met_once=tuple(error for error in errors if len(error.cases) == 1),

@@ -12,6 +12,7 @@ from afterword.checks.observing.error_lines import GAP, says
 from afterword.core.text import count
 from afterword.hook.lessons import answers
 from afterword.learning.patterns.evidence import (
+    FREQUENT,
     MIN_SESSIONS,
     CountedEvidence,
     FailedCall,
@@ -20,7 +21,6 @@ from afterword.learning.patterns.evidence import (
 from afterword.learning.patterns.remedies import is_wrong_use
 from afterword.shell.command_shape import read_parts
 
-FREQUENT = 0.1  # of all sessions
 MIN_TRIGGER = 6  # characters
 MAX_TRIGGER = 120
 # Of the failures at which a trigger speaks, the share that must be of the lesson's own errors.

@@ -10,6 +10,7 @@ from typing import Literal
 
 MIN_SESSIONS = 3
 MIN_REMEDY_SESSIONS = 2
+FREQUENT = 0.1  # of all sessions
 
 
 @dataclass(frozen=True, slots=True)

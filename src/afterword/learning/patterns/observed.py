@@ -9,8 +9,9 @@ from dataclasses import replace
 from afterword.checks.observing.observation import FALSE_CLAIM, REMEMBER
 from afterword.core.sanitize import Place, neutralise
 from afterword.hook.lessons import ApprovedLesson
-from afterword.learning.patterns.delivery import FREQUENT, answered
+from afterword.learning.patterns.delivery import answered
 from afterword.learning.patterns.evidence import (
+    FREQUENT,
     MIN_SESSIONS,
     Case,
     Counted,

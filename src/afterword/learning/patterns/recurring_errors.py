@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from afterword.checks.observing.error_lines import GAP
 from afterword.learning.patterns.evidence import (
+    FREQUENT,
     MIN_SESSIONS,
     Case,
     FailedCall,
@@ -22,6 +23,7 @@ from afterword.learning.patterns.remedies import (
     find_remedy,
     for_several,
     is_of_machine,
+    only_restates,
 )
 from afterword.learning.patterns.troubles import trouble_key
 
@@ -53,6 +55,7 @@ def recurring_errors(
     failures: Sequence[FailedCall],
     attempts: Iterable[Attempt],
     passing: Mapping[str, Set[str]],
+    sessions: int,
     known: Collection[str] = (),
 ) -> list[RecurringError]:
     """The commonest first. An error keeps an id that is `known`."""
@@ -73,7 +76,9 @@ def recurring_errors(
     errors: dict[str, RecurringError] = {}
     drafted: dict[Change, str] = {}
     for error, change in sorted(found, key=lambda pair: (-len(pair[0].cases), pair[0].id)):
-        if change and (first := drafted.setdefault(change, error.id)) != error.id:
+        if change and only_restates(change, error) and len(error.cases) < FREQUENT * sessions:
+            error = replace(error, draft="")
+        elif change and (first := drafted.setdefault(change, error.id)) != error.id:
             error = replace(error, draft="", mended_with=first)
             errors[first] = replace(errors[first], draft=for_several(change, errors[first]))
         errors.setdefault(error.id, error)

@@ -110,6 +110,11 @@ def find_remedy(
     return None
 
 
+def only_restates(change: Change, error: RecurringError) -> bool:
+    """Beside its error such a draft adds nothing. Only as a standing line can it be of use."""
+    return change.kind == "options" and not change.new and change.old in error.message
+
+
 def for_several(change: Change, error: RecurringError) -> str:
     """The draft of a change that mends other errors too."""
     if change.kind != "step":
@@ -300,11 +305,15 @@ def _does_work(step: str) -> bool:
 
 def _prepares(step: str, failed: Part) -> bool:
     """Whether a command could be a remedy: no way round the failure, and no mending by hand."""
-    return not is_test_command(step) and not any(
-        evades(failed, part)
-        or part.job[:2] in _UNDOING
-        or not {"-c", "-e", "-i"}.isdisjoint(part.words[1:2])
-        for part in read_parts(step)
+    return (
+        not is_test_command(step)
+        and not any(
+            evades(failed, part)
+            or part.job[:2] in _UNDOING
+            or part.program == failed.program == "git"  # every agent knows git's own order
+            or not {"-c", "-e", "-i"}.isdisjoint(part.words[1:2])
+            for part in read_parts(step)
+        )
     )
 
 
