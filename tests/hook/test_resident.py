@@ -1,6 +1,8 @@
 """The hook as an MCP server."""
 
 import os
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +138,17 @@ def test_the_end_of_an_earlier_sitting_is_no_death(repo):
     agent.start("resume")
     agent.stop()
     assert agent.notices == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_it_keeps_no_file_open_and_no_child_from_one_call_to_the_next(repo):
+    set_up(repo)
+    with resident() as server:
+        process, held = Path(f"/proc/{server.process.pid}"), []
+        for n in range(6):
+            server.send(call(repo, "PreToolUse", "Bash", {"command": "make"}, f"t{n}"))
+            repo.write("README.md", f"{n}\n")
+            server.send(call(repo, "PostToolUse", "Bash", {"command": "make"}, f"t{n}"))
+            held.append(len(os.listdir(process / "fd")))
+        children = (process / f"task/{server.process.pid}/children").read_text()
+    assert (held[-1], children) == (held[1], "")

@@ -127,13 +127,13 @@ def attended_session(host, repo, home):
 
 
 @pytest.mark.parametrize("host", ["codex", "gemini", "copilot"])
-def test_with_a_person_present_a_troubled_run_is_blocked_once(host, repo, home):
-    set_up(repo)
+def test_with_a_person_present_a_sampled_run_is_blocked_once(host, repo, home):
+    set_up(repo, "[hook]\nsample = 1.0")
     repo.commit("Add", {"a.py": "x = 1\n"})
     payload = attended_session(host, repo, home)
     answer = send(host, payload("stop"))
     assert (sorted(answer), answer["decision"]) == (["decision", "reason"], "block")
-    assert "exited 3" in answer["reason"]
+    assert "1 file changed" in answer["reason"]
     if host != "codex":  # these send the reason back as if the person had typed it
         assert send(host, {**payload("prompt_after_block"), "prompt": answer["reason"]}) == {}
     assert send(host, payload("stop_after_block")) == {}

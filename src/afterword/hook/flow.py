@@ -88,8 +88,8 @@ def handle(host: Host, moment: Moment, delivery: Delivery, deadline: Deadline) -
     if host.resident_fields and moment.kind in ("start", "stop"):
         from afterword.hook import heartbeat
 
-        # At a start, it was an earlier sitting's.
-        has_missed_calls = heartbeat.has_died(folder) and moment.kind == "stop"
+        is_new_sitting = moment.kind == "start" and moment.source != "compact"
+        has_missed_calls = heartbeat.has_died(folder) and not is_new_sitting
         answer.notice += [heartbeat.NOTICE] * has_missed_calls
 
     effects = read_call(moment.tool, moment.cwd)
