@@ -1,7 +1,7 @@
 """The journal: append-only facts about runs, one JSON object a line, one file a day.
 
 Every record has `v` (the format), `at` (Unix seconds) and `kind`, and most have `run_id`.
-docs/architecture.md lists the kinds. A record holds facts about content, never the content,
+docs/storage.md lists the kinds. A record holds facts about content, never the content,
 but for the one redacted line of an `observation`.
 """
 

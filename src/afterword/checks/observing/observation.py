@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# docs/architecture.md lists the fields of each kind.
+# docs/storage.md lists the fields of each kind.
 SESSION = "session"
 ERROR = "error"
 SEQUEL = "sequel"
