@@ -14,7 +14,7 @@ from afterword.learning.lessons.draft import PREFIX, Draft, changing_drafts
 from afterword.learning.lessons.drafting import QUOTES, delivered
 from afterword.learning.lessons.grounding import Repository, invented
 from afterword.learning.lessons.plan import MAX_FILES
-from afterword.learning.patterns.evidence import MIN_SESSIONS, SelfReport
+from afterword.learning.patterns.evidence import MIN_SESSIONS, RecurringError, SelfReport
 from afterword.learning.patterns.vocabulary import as_sentence, unwrapped
 from afterword.learning.writer.answer import Answer, Submitted
 from afterword.learning.writer.evidence import Material, note_answered, read_material
@@ -177,7 +177,9 @@ class _Checker:
             replaces=tuple(one.id for one in old),
         )
         draft = delivered(draft, self.material.counted, draft.evidence)
-        return replace(draft, personal=draft.personal or lesson.this_machine)
+        # Where counting saw the remedy, it also knows whether that is one machine's.
+        is_known = any(isinstance(i.counted, RecurringError) and i.counted.draft for i in cited)
+        return replace(draft, personal=draft.personal or (lesson.this_machine and not is_known))
 
     def _named(self, draft: Draft, cited: Sequence[EvidenceItem]) -> Draft:
         """It takes the id of its main pattern, so that it is verified like any other lesson.
