@@ -32,7 +32,7 @@ from afterword.learning.writer.submit import Submission, submit
 from afterword.store.project import Project
 
 REFLECTIONS = "reflections"
-UNREAD = "entire-graph"  # nobody read its sessions or labels while the prompt was written
+UNREAD = "entire-graph"  # the prompt was written without a look at its labels
 EVIDENCE = """For each project below there are lessons that a reader drew from its sessions with
 agents, and then items of evidence that a program took from the same sessions. For each lesson, list
 the ids of up to five items that show its trouble or its rule, so that someone who read only the
