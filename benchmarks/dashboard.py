@@ -32,6 +32,7 @@ SEARCHES = {
 IN_THE_BACKGROUND = {
     "/dashboard/search?q=guide": "still being read",
     "/dashboard/trust": "being worked out",
+    "/dashboard/lessons": "being worked out",
 }
 
 

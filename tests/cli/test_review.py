@@ -88,7 +88,7 @@ def test_the_demo_learns_from_sessions_and_leaves_the_users_folders_alone(cli, h
     shown = " ".join(cli("demo", "--keep", "shop").out.replace("│", "").split())
     assert "The agent is scripted" in shown and "Causes a failure AGENTS.md:4" in shown
     assert "This error has an approved lesson: When `python check.py`" in shown
-    assert "Resolved: in 12 of 12 sessions before" in shown
+    assert "Resolved: it came in 12 of 12 sessions before" in shown
     assert "python reindex.py" in Path("shop/signals/lessons.toml").read_text()
     assert set(home.rglob("*")) == before
 

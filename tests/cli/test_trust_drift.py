@@ -55,7 +55,7 @@ def test_a_silent_change_of_one_model_raises_the_alarm_for_it(
     assert cli("trust").out.startswith("Drift. Calibration changed")
     assert "1 drift alarm" in cli("review", "--html", "report.html").out
     page = (repo.path / "report.html").read_text()
-    assert "Calibration changed" in page and "Signed gap over time" in page and "<b>m1" not in page
+    assert "Calibration changed" in page and "Overclaim over time" in page and "<b>m1" not in page
 
 
 def test_a_model_that_was_always_overconfident_has_not_drifted(repo, cli):
