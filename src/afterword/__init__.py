@@ -7,7 +7,7 @@ Every other module is private, and may change in any release: see docs/promises.
 The hook imports this package on every tool call, so each public name loads on first use.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from afterword.core import jsonc
-from afterword.core.text import decode
+from afterword.core.text import as_text
 from afterword.hook.wiring.hookfile import HookFile
 from afterword.hosts import NAMES, load_host
 from tests.support.hooks import captured
@@ -62,7 +62,7 @@ def test_a_file_keeps_its_settings_and_form_and_comes_back_byte_for_byte(form, r
     path = repo.write(LOCAL, SAVED_AS[form])
     (wiring,) = cli("init", "--host", "claude", "--json").data["wiring"]
     wired = path.read_bytes()
-    settings = jsonc.loads(decode(wired))
+    settings = jsonc.loads(as_text(wired, "It"))
     assert (settings["env"], settings["hooks"]["PreToolUse"][0]) == (SETTINGS["env"], THEIRS)
     assert len(settings["hooks"]["PreToolUse"]) == 2
     assert Path(wiring["backup"]).read_bytes() == SAVED_AS[form]
