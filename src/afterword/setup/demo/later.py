@@ -76,6 +76,7 @@ def _run_under_the_hook(workshop: Workshop, number: int) -> None:
         "tool_name": "Edit",
         "tool_input": {"file_path": str(workshop.folder / LOCK_FILE)},
     }
-    was_told = respond([], json.dumps({**event, "tool_use_id": "first"}).encode())
+    answer = respond([], json.dumps({**event, "tool_use_id": "first"}).encode())
+    was_told = LOCK_FILE in answer  # the hook may also have other things to say
     if not was_told or number % 10 == 0:
         respond([], json.dumps({**event, "tool_use_id": "second"}).encode())
