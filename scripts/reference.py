@@ -1,6 +1,7 @@
 """Write the reference pages that are generated from the code: python scripts/reference.py"""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +19,9 @@ Generated from `--help` by `scripts/reference.py`.
 Every command takes `--json`, and then prints one object: `ok`, `code`, `data`, `error`, `issues`,
 `reminders`, `hint` and `instruction`. The exit status is 0, 1 for a failure, or 2 for wrong usage.
 Progress goes to standard error. `NO_COLOR` turns colour off.
+
+Long lists are cut short. Where a command takes `--all`, that shows them whole and lifts any default
+time window. `--json` and `--help` are left out below.
 
 For completion, add `eval "$(_AFTERWORD_COMPLETE=bash_source afterword)"` to `~/.bashrc`;
 `zsh_source` and `fish_source` work alike.
@@ -56,8 +60,15 @@ def top() -> click.Context:
     return click.Context(root, info_name="afterword", **widths, **root.context_settings)
 
 
+def help_of(context: click.Context) -> str:
+    """Its `--help`, without what the page's introduction says once for all commands."""
+    text = re.sub(r"\n  (--json|-h, --help) .*", "", context.get_help())
+    text = re.sub(r"(?m)^(  --all) +Lift the list's bound.*", r"\1", text)
+    return text.removesuffix("\n\nOptions:")
+
+
 def pages() -> dict[str, str]:
-    commands = [f"\n## {c.command_path}\n\n```text\n{c.get_help()}\n```\n" for c in contexts(top())]
+    commands = [f"\n## {c.command_path}\n\n```text\n{help_of(c)}\n```\n" for c in contexts(top())]
     settings = [
         f"| `{o.key}`{' †' * o.guarded} | `{json.dumps(o.default)}` | {o.env and f'`{o.env}`'} "
         f"| {' '.join(o.help.split()).replace('|', '&#124;')} |\n"
