@@ -42,6 +42,7 @@ BENCHMARKS = [
     Benchmark("writer", takes="sessions data stores answers"),
     Benchmark("first_day"),
     Benchmark("transcripts", timed=True),
+    Benchmark("traces", timed=True),
     Benchmark("lesson_trials"),
     Benchmark("verification"),
     Benchmark("effects"),
