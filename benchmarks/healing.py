@@ -71,7 +71,7 @@ def heal(draws, task, history):
         asked[brief] += 1
         return Work(made[-1].text, tokens=made[-1].tokens)
 
-    session = Session(Task(task.text, "write"), Policy(), Ports(history=history))
+    session = Session(Task(task.text, "write"), Policy(draws=10), Ports(history=history))
     result = finish(run_step(session, OwnStep(step, check=task.asserts())))
     if len(made) != len(result.tries):
         sys.exit(f"The model did not answer on {task.name}: {result.reason}")

@@ -48,3 +48,16 @@ def test_the_plan_for_a_fixed_book_finds_whichever_is_not_given(cli):
     assert plan("--clusters=30", "--difference=-0.15")["assumptions"]["repetitions"] == 5
     assert 24 <= plan("--repetitions=10", "--difference=0.1")["scenarios"] <= 30
     assert 0.08 < plan("--clusters=30", "--repetitions=10")["difference"] <= 0.1
+
+
+def test_a_passed_scenario_with_no_result_is_a_regression(cli):
+    rows = Path(write("new.csv")).read_text().splitlines(keepends=True)
+    Path("new.csv").write_text("".join(rows[:-6]))
+
+    def code(old, *flags):
+        line = ("measure", "compare", old, "new.csv", "--fail-on=regression", "--json")
+        return cli(*line, *flags).json.get("code")
+
+    assert code(write("old.csv")) == code("old.csv", "--margin=0.05") == "regression"
+    assert code("old.csv", "--margin=0.1") == "ok"
+    assert code(write("failed.csv", lambda t, r: t >= 28)) == "ok"

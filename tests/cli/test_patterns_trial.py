@@ -84,7 +84,8 @@ def test_a_harmful_lesson_is_withdrawn_and_not_proposed_again(trial, cli, repo, 
     assert cli("patterns", "propose", "--json").data == []
     assert repo.git("branch", "--list", "afterword/*") == ""
     assert shown(cli, pattern)["trial"]["verdict"] == "harmed"
-    assert trial(HARMED, "--json").data["ran"] is False
+    again = trial(HARMED, "--json").data
+    assert (again["verdict"], again["attempt"], again["withdrawn"]) == ("harmed", 1, True)
 
 
 def test_a_pushed_branch_is_withdrawn_by_a_new_commit(trial, cli, repo, tmp_path):
@@ -164,8 +165,6 @@ def test_extending_a_book_is_a_new_trial_at_a_stricter_level(trial):
     first = trial(HELPED, "--json", tasks=5).data
     assert (first["verdict"], first["level"]) == ("unproven", 0.95)
     assert first["more_tasks"] >= 2
-    again = trial(HELPED, "--json", tasks=5).data
-    assert (again["ran"], again["measurement"]) == (False, first["measurement"])
     # Six gains of six would have passed as a first trial.
     second = trial(HELPED, "--json", tasks=6).data
     assert (second["verdict"], second["attempt"], second["level"]) == ("unproven", 2, 0.975)

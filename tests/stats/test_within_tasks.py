@@ -1,4 +1,5 @@
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -62,3 +63,18 @@ def test_thirty_tasks_decide_as_often_as_planned_and_seldom_wrongly(gain, repeti
         assert share >= 0.8 and share == pytest.approx(power(0.7, gain, repetitions)(30), abs=0.06)
     else:
         assert max(verdicts.count("better"), verdicts.count("worse")) <= 9
+
+
+@pytest.mark.parametrize(("noisy", "repetitions"), [(1, 2), (1, 3), (1, 4), (2, 2), (2, 3), (3, 2)])
+def test_a_few_noisy_tasks_among_steady_ones_seldom_fake_a_regression(noisy, repetitions):
+    """Every outcome is weighed, for the books in which a clean flip is likeliest by chance."""
+    passes = np.array(list(itertools.product(range(repetitions + 1), repeat=2 * noisy)))
+
+    def side(counts):
+        return [[1] * repetitions, *([1] * n + [0] * (repetitions - n) for n in counts)]
+
+    worse = [run(side(row[:noisy]), side(row[noisy:])).verdict == "worse" for row in passes]
+    ways = np.array([math.comb(repetitions, n) for n in range(repetitions + 1)])[passes]
+    for rate in (0.5, 0.6, 0.75, 0.9):
+        chances = (ways * rate**passes * (1 - rate) ** (repetitions - passes)).prod(axis=1)
+        assert chances[worse].sum() <= 0.025

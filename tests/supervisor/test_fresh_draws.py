@@ -23,18 +23,29 @@ def strategies(step, passes_at=0, **options):
     return [one.strategy for one in result.tries[1:]]
 
 
-def test_draws_lie_between_the_two_repairs_and_stop_at_ten_times_the_first_cost():
+@pytest.fixture
+def ten_draws(repo):
+    (repo.path / "afterword.toml").write_text("[supervisor]\ndraws = 10\n")
+
+
+def test_draws_lie_between_the_two_repairs_and_stop_at_ten_times_the_first_cost(ten_draws):
     assert strategies(counting()) == ["reword", *["resample"] * 6, "rethink"]
 
 
 def test_a_budget_bounds_the_draws_and_the_strikes_do_not():
-    assert strategies(counting(), retries=1, budget=2000) == ["reword", *["resample"] * 16]
+    assert strategies(counting(), budget=2000) == ["reword", *["resample"] * 16]
 
 
-def test_a_limit_on_retries_or_a_step_with_side_effects_gets_no_draws_without_a_budget():
-    assert strategies(counting(), retries=2) == ["reword", "rethink"]
+def test_a_step_with_side_effects_is_drawn_only_with_the_setting_and_a_budget(ten_draws):
+    assert "resample" not in strategies(counting([ToolCall("pay")]))
+    assert "resample" in strategies(counting([ToolCall("pay")]), budget=2000)
+
+
+def test_a_step_is_called_no_more_than_its_retries_allow_unless_draws_are_asked_for():
+    assert strategies(counting()) == ["reword", "rethink"]
+    assert strategies(counting(), retries=1, budget=2000) == ["reword"]
     assert strategies(counting(), retries=0, budget=2000) == []
-    assert strategies(counting([ToolCall("pay")])) == ["reword", "rethink"]
+    assert strategies(counting([ToolCall("pay")]), budget=2000) == ["reword", "rethink"]
 
 
 def test_a_step_that_does_not_sample_is_not_drawn_for_ever():
@@ -46,7 +57,7 @@ def test_without_a_check_there_are_two_strikes():
     assert [one.strategy for one in result.tries] == [None, "reword", "rethink"]
 
 
-def test_the_memory_learns_that_draws_pay_better():
+def test_the_memory_learns_that_draws_pay_better(ten_draws):
     def only_draws_work():
         draws = itertools.count()
         return lambda brief: Work(str(next(draws) if brief == TASK else -1), tokens=len(brief))

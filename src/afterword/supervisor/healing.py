@@ -61,15 +61,18 @@ def fresh_draw(
     """Whether a step may be sent its first brief again, after these `tries`.
 
     Only a failed check earns a draw: drawing until the detectors go quiet would select for
-    wording. A step that called tools may have side effects, so it needs a budget to be given.
+    wording. Draws are calls beyond the retries, so they must be asked for, by a budget or by
+    `draws`. A step that called tools may have side effects, and needs both.
     """
     draws = [one for one in tries if one.strategy not in REPAIRS]
     is_constant = len(draws) >= SAME_DRAWS and len({one.output for one in draws}) == 1
     if tries[-1].check_passed is not False or is_constant or not policy.retries:
         return "useless"
+    has_budget = budget_left is not None
+    is_asked = policy.draws or (has_budget and not policy.retries_are_chosen)
+    if not is_asked or (called_tools and not (policy.draws and has_budget)):
+        return "useless"
     if budget_left is None:
-        if not policy.draws or called_tools:
-            return "useless"
         first = next((one.tokens for one in tries if one.tokens), 0)
         budget_left = policy.draws * first - sum(one.tokens for one in tries)
     price = sum(one.tokens for one in draws) / len(draws)

@@ -11,11 +11,13 @@ class Policy:
     """`retries` are shared by a task's steps. `advise` names detectors that shall only advise.
 
     A step whose check fails, in a task with no budget, may spend `draws` times the tokens of its
-    first attempt. With `fit_bar`, a bar fitted to outcomes takes the place of the given one.
+    first attempt. Whoever chose the `retries` means to limit the calls, so that a budget alone
+    then buys no fresh draw. With `fit_bar`, a bar fitted to outcomes replaces the given one.
     """
 
     retries: int = 2
-    draws: int = 10
+    draws: int = 0
+    retries_are_chosen: bool = False
     thresholds: Thresholds = field(default_factory=Thresholds)
     fit_bar: bool = True
     advise: tuple[str, ...] = ()

@@ -45,10 +45,9 @@ def read_policy(settings: Settings, retries: int | None = None, bar: float | Non
     if (bar is not None and not 0 <= bar <= 1) or (retries is not None and retries < 0):
         raise AfterwordError("usage", "`bar` must be from 0 to 1, and `retries` 0 or more.")
     chosen = bar if bar is not None else settings[options.BAR] or None
-    # Whoever limits the retries means to limit the calls, unless they also give a budget.
-    is_limited = retries is not None or settings[options.RETRIES] != Policy().retries
     return Policy(
-        draws=0 if is_limited else settings[options.DRAWS],
+        draws=settings[options.DRAWS],
+        retries_are_chosen=retries is not None or settings[options.RETRIES] != Policy().retries,
         retries=settings[options.RETRIES] if retries is None else retries,
         thresholds=Thresholds(
             low_score=settings[options.LOW_SCORE],

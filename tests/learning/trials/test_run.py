@@ -31,7 +31,20 @@ def test_an_agent_that_never_opens_the_lesson_gets_no_verdict_and_spends_no_atte
     assert [issue["code"] for issue in blind.json["issues"]] == ["lesson_not_loaded"]
     data = trial(HELPED).data
     assert (data["lesson_reached"], data["attempt"]) == (True, 1)
-    assert [trial(HELPED, *flag).data["attempt"] for flag in ([], ["--fresh"])] == [1, 2]
+
+
+def test_a_verdict_is_reused_only_for_a_declared_revision(trial, tmp_path):
+    (switch := tmp_path / "switch").write_text("on")
+    agent = f"if {KNOWS} && grep -q on {switch}; then touch done; fi"
+
+    def tried(*flags):
+        data = trial(agent, *flags).data
+        return data["ran"], data["after"], data["attempt"]
+
+    assert [tried(), tried()] == [(True, 1, 1), (True, 1, 1)]
+    switch.write_text("off")
+    assert tried() == (True, 0, 3)
+    assert [tried("--revision=a"), tried("--revision=a")] == [(True, 0, 4), (False, 0, 4)]
 
 
 @needs_access_times
@@ -43,9 +56,13 @@ def test_a_host_that_loads_no_instructions_is_an_error(trial, tmp_path, monkeypa
     assert trial("claude").json["code"] == "lesson_not_loaded"
 
 
-def test_where_reads_cannot_be_seen_an_undecided_trial_is_no_verdict(trial, monkeypatch):
+def test_where_reads_cannot_be_seen_the_verdict_stands(trial, monkeypatch):
     monkeypatch.setattr(run, "can_see_reads", lambda: False)
-    assert trial("touch done").data["lesson_reached"] is False
+    assert trial("touch done").data["lesson_reached"] is True
+
+
+def test_an_agent_that_removes_the_lesson_after_reading_it_gets_its_verdict(trial):
+    assert trial(f"{HELPED}; rm {SKILL}").data["lesson_reached"] is True
 
 
 def test_a_python_function_is_tried_on_expected_values_with_each_sides_own_skill(trial):
@@ -59,8 +76,6 @@ def test_a_python_function_is_tried_on_expected_values_with_each_sides_own_skill
     data = trial("agent.py:answer", "--repetitions", 3, tasks=tasks).data
     assert (data["counts"], data["tasks"]) == ("0 of 6 before, 6 of 6 after", 2)
     assert (data["verdict"], data["on_this_book"]["verdict"]) == ("unproven", "better")
-    again = trial("agent.py:answer", "--repetitions", 3, tasks=tasks).data
-    assert (again["ran"], again["results"]) == (False, data["results"])
 
 
 def test_a_commands_printed_answer_is_compared_with_the_expected_value(trial):

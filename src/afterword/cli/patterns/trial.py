@@ -70,7 +70,7 @@ _ORDER = ("lost", "gained", "could_not_check", "same")
     type=click.Choice(["failed_calls", "tokens", "cost", "steps", "time"]),
     help="Declare what the lesson should lower at the same success. It is tested too.",
 )
-@click.option("--fresh", is_flag=True, help="Try again what was tried before, as a new trial.")
+@click.option("--revision", help="Name the agent's version, so that its verdict can be reused.")
 @click.option("--dry-run", is_flag=True, help="Only say what it would run, and could show.")
 @all_option
 @replies
@@ -178,7 +178,9 @@ def _screen(tried: Tried, everything: bool) -> str:
     closing = [*map(layout.wrap, done.said), layout.table([], files)]
     if not tried.is_new:
         closing.insert(0, f"This same trial ended at {record.finished}, so no agent ran.")
-        closing.insert(1, "If the agent has changed in a way that is not seen, add --fresh.")
+        closing.insert(1, "If the agent has changed, give another --revision.")
+    elif tried.is_repeat:
+        closing.insert(0, f"Every task ended as at {record.finished}, so that verdict stands.")
     lesson = layout.wrap(printable(record.lesson.text, 1_000), 2)
     no_verdict = layout.heading(f"{record.verdict.counts}: no verdict.")
     opening = verdict_lines(record) if tried.lesson_reached else no_verdict

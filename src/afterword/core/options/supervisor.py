@@ -5,8 +5,8 @@ from afterword.core.settings import Option
 RETRIES = Option("supervisor.retries", 2, "Repairs for one task, shared by its steps.")
 DRAWS = Option(
     "supervisor.draws",
-    10,
-    "With no budget, fresh draws stop at this many times the tokens of a step's first attempt.",
+    0,
+    "Allow fresh draws: with no budget, up to this many times the tokens of a first attempt.",
 )
 BUDGET = Option("supervisor.budget", 0, "Tokens for one task; 0 is no limit.")
 REPLY_TOKENS = Option("supervisor.reply_tokens", 4096, "The longest reply to ask a model for.")

@@ -21,10 +21,14 @@ FORMAT = 1
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """One pattern's trials, oldest first. `begun` has the commit of each that is unfinished."""
+    """One pattern's trials, oldest first. `begun` has the commit of each that is unfinished.
+
+    `repeats` counts the reruns since the last record that gave its results again.
+    """
 
     records: tuple[Record, ...] = ()
     begun: dict[str, str] = field(default_factory=dict)
+    repeats: int = 0
 
 
 def trial_file(project: Project, name: str) -> Path:
@@ -43,7 +47,8 @@ def load_history(project: Project, pattern_id: str) -> History:
         data = json.loads(read_text(path))
         if data["format"] > FORMAT:
             raise newer_format(f"{path} has a newer format.")
-        return History(tuple(map(Record.from_json, data["records"])), dict(data["begun"]))
+        records = tuple(map(Record.from_json, data["records"]))
+        return History(records, dict(data["begun"]), int(data.get("repeats", 0)))
     except (ValueError, KeyError, TypeError) as error:
         raise AfterwordError(
             "bad_trial_record", f"{path} is damaged.", "Delete it; the measurements are kept."

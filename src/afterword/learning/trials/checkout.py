@@ -99,7 +99,9 @@ def watch(folder: Path, names: Collection[str]) -> None:
 
 
 def was_read(folder: Path, names: Collection[str]) -> bool:
-    return any((folder / n).is_file() and (folder / n).stat().st_atime > _LONG_AGO for n in names)
+    """A file that the agent removed may have been read first."""
+    files = (folder / name for name in names)
+    return any(not file.is_file() or file.stat().st_atime > _LONG_AGO for file in files)
 
 
 def can_see_reads() -> bool:

@@ -127,8 +127,8 @@ LOCK_SECONDS = 3.0
 class Request:
     """`budget` counts the agent runs of one call, and `max_cost` the money of the whole trial.
 
-    `saves` is a metric that the lesson is expected to lower. `fresh` asks for a new trial of what
-    was tried before.
+    `saves` is a metric that the lesson is expected to lower. `revision` is the user's word that the
+    agent is the one that was tried under that name, so that a stored verdict can stand.
     """
 
     book: Path
@@ -141,12 +141,13 @@ class Request:
     mode: Mode = "real"
     repetitions: int = 1
     saves: str | None = None
-    fresh: bool = False
+    revision: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Tried:
-    """`is_new` is false when the same trial had been run before, so that no agent ran.
+    """`is_new` is false when the declared revision had been tried before, so that no agent ran.
+    `is_repeat` says that the agent ran, and every task ended as in the trial on record.
 
     Without `lesson_reached` there is no verdict: nothing was recorded, and nothing follows.
     """
@@ -158,6 +159,7 @@ class Tried:
     certificate: Path
     consequences: Consequences
     lesson_reached: bool = True
+    is_repeat: bool = False
 
 
 def foresee(project: Project, pattern: Pattern, request: Request) -> Forecast:
@@ -166,7 +168,8 @@ def foresee(project: Project, pattern: Pattern, request: Request) -> Forecast:
 
 
 def try_lesson(project: Project, pattern: Pattern, request: Request) -> Tried:
-    """The same call again resumes, or gives the same verdict: there is no second throw."""
+    """The same call again resumes. Once finished it runs anew, unless a revision is declared:
+    nothing can show that an agent, and all that it reads, is unchanged."""
     with _alone(project, pattern.id):
         trial = _Trial(project, pattern, request)
         record = trial.finished or trial.run()
@@ -188,6 +191,7 @@ def try_lesson(project: Project, pattern: Pattern, request: Request) -> Tried:
         certificate,
         done,
         trial.lesson_reached,
+        trial.is_repeat,
     )
 
 
@@ -220,17 +224,19 @@ class _Trial:
         self.timeout = request.timeout or project.settings[TIMEOUT] or None
         self.agent = agent_for(request.agent, request.model, project.places.root)
         self.sides = self._sides(self.agent)
-        self.lesson_reached = True
+        self.lesson_reached, self.is_repeat = True, False
         is_usual = request.repetitions == 1 and request.saves is None
         terms = [] if is_usual else [request.repetitions, request.saves]
+        terms += [request.revision] if request.revision else []
         # Unfinished work keeps its commit, or any push to the default branch would discard it.
         self.plan = digest([[s.id for s in self.sides], self.book.hash, self.timeout, *terms])
         self.commit = self.history.begun.get(self.plan, self.subject.base.commit)
         self.key = digest([self.plan, self.commit])
-        same = [record for record in earlier if record.key == self.key and not request.fresh]
+        same = [record for record in earlier if record.key == self.key and request.revision]
         self.finished = same[-1] if same else None
         known = [*(r.verdict for r in earlier), Verdict.from_token(self.subject.lesson.trial)]
         attempt = max((verdict.attempt for verdict in known if verdict), default=0) + 1
+        attempt += self.history.repeats
         self.attempt = self.finished.verdict.attempt if self.finished else attempt
         self.forecast = forecast(
             list(self.book.cluster_sizes.values()), self.attempt, left_out, request.repetitions
@@ -256,6 +262,11 @@ class _Trial:
             self.project.progress.notice(printable(said))
         if self.request.max_cost is not None and self.request.agent.strip() not in PRESETS:
             self.project.progress.notice("--max-cost counts only what goes to $AFTERWORD_TRACE.")
+        if not self.request.revision and any(r.key == self.key for r in self.history.records):
+            self.project.progress.notice(
+                "This was tried before, but what the agent reads may have changed, so it runs "
+                "again. Declare a --revision to reuse a verdict."
+            )
         begun = {plan: commit for plan, commit in self.history.begun.items() if plan != self.plan}
         self._save(replace(self.history, begun={**begun, self.plan: self.commit}))
         try:
@@ -265,8 +276,13 @@ class _Trial:
         except AfterwordError:  # what is mended next may be in a new commit
             self._save(replace(self.history, begun=begun))
             raise
-        records = (*self.history.records, record) if self.lesson_reached else self.history.records
-        self._save(trial_records.History(records, begun))
+        history = replace(self.history, begun=begun)
+        if self.lesson_reached and history.records and _repeats(record, history.records[-1]):
+            self.is_repeat, record = True, history.records[-1]
+            history = replace(history, repeats=history.repeats + 1)
+        elif self.lesson_reached:
+            history = trial_records.History((*history.records, record), begun)
+        self._save(history)
         return record
 
     def _measure(self) -> Measurement:
@@ -324,7 +340,7 @@ class _Trial:
             wording=wording_of(self.subject.lesson.text),
             measurement=measurement.id[:12],
         )
-        self.lesson_reached = self._reached(measurement, verdict)
+        self.lesson_reached = self._reached(measurement)
         certificate = measurement.certificate("after")
         path = trial_records.certificate_file(self.project, verdict)
         replace_file(path, certificate.markdown().encode(errors="replace"))
@@ -352,13 +368,14 @@ class _Trial:
         untried = replace(verdict, verdict="unproven")
         return replace(record, verdict=untried, lesson=self.subject.lesson, **nothing)
 
-    def _reached(self, measurement: Measurement, verdict: Verdict) -> bool:
-        """The agent must have opened a file that holds the lesson. Where that cannot be seen, only
-        a difference between the sides shows that the lesson arrived."""
-        if any((t.outcome.state or {}).get("lesson_read") for t in measurement["after"].trials):
+    def _reached(self, measurement: Measurement) -> bool:
+        """False only if it was seen that no run opened a file that holds the lesson."""
+        seen = [(t.outcome.state or {}).get("lesson_read") for t in measurement["after"].trials]
+        if any(seen):
             return True
-        if not can_see_reads():
-            return verdict.verdict != "unproven"
+        if None in seen or not can_see_reads():  # a run that was killed left no state
+            self.project.progress.notice("Whether the agent opened the lesson could not be seen.")
+            return True
         if (name := self.request.agent.strip()) in PRESETS:
             files = printable(", ".join(edit.path for edit in self.subject.edits))
             raise AfterwordError(
@@ -370,6 +387,12 @@ class _Trial:
 
     def _save(self, history: trial_records.History) -> None:
         trial_records.save_history(self.project, self.pattern_id, history)
+
+
+def _repeats(new: Record, old: Record) -> bool:
+    """The same results are no new evidence, so they are not held to a stricter level."""
+    ends = [[replace(result, note="") for result in record.results] for record in (new, old)]
+    return new.key == old.key and ends[0] == ends[1] and new.saving == old.saving
 
 
 def _saving(measurement: Measurement, metric: str | None, verdict: Verdict) -> Saving | None:

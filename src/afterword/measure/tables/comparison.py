@@ -50,6 +50,7 @@ class TableComparison:
 
     `missing` scenarios have a baseline result and none from the candidate, and `added` ones the
     reverse. Neither is in `verdict`; `verdict_if_missing_failed` shows whether that could matter.
+    `missing_passed` are those of them that the baseline passed at least once.
     """
 
     verdict: paired.Verdict
@@ -72,6 +73,7 @@ class TableComparison:
     cluster_t: Estimate
     sign_flip_p: float | None
     issues: tuple[Issue, ...]
+    missing_passed: tuple[str, ...] = ()
 
 
 def failure_of(result: TableComparison, fail_on: FailOn) -> AfterwordError | None:
@@ -82,7 +84,7 @@ def failure_of(result: TableComparison, fail_on: FailOn) -> AfterwordError | Non
     if fail_on == "regression":
         loss = -(result.difference.value or 0.0)
         if result.on_this_book.verdict != "worse" or loss <= result.margin + 1e-12:
-            return None
+            return _dropped(result)
         before, after = result.baseline.correct.value, result.candidate.correct.value
         cause = (
             f"On this book the candidate is worse: correct fell from {before:.3f} to {after:.3f}."
@@ -99,6 +101,19 @@ def failure_of(result: TableComparison, fail_on: FailOn) -> AfterwordError | Non
         cause = f"The verdict depends on {missing} for which the candidate has no result."
         return AfterwordError("not_established", cause, "Run them.")
     return None
+
+
+def _dropped(result: TableComparison) -> AfterwordError | None:
+    """A run that crashed half way must not pass for want of its failures."""
+    lost = len(result.missing_passed) - min(result.difference.value or 0.0, 0) * result.scenarios
+    allowed = result.margin * (result.scenarios + len(result.missing))
+    if not result.missing_passed or lost <= allowed + 1e-9:
+        return None
+    cause = (
+        f"The candidate has no result for {count(len(result.missing_passed), 'scenario')} that "
+        f"the baseline passed: {_some(result.missing_passed)}."
+    )
+    return AfterwordError("regression", cause, "Run them, or take them out of the baseline.")
 
 
 def overuse(result: TableComparison, limits: Mapping[str, float]) -> AfterwordError | None:
@@ -204,6 +219,7 @@ def compare(
         cluster_t=result.cluster_t,
         sign_flip_p=result.sign_flip_p,
         issues=(*issues, *_mismatches(pairs, only_old, only_new)),
+        missing_passed=tuple(before.scenarios[at] for at in missing if before.sums[at] > 0),
     )
 
 
