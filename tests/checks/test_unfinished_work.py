@@ -166,3 +166,60 @@ def test_an_admission_is_read_as_one(task, reply, log):
 )
 def test_trouble_on_the_side_or_in_the_past_is_no_admission(task, reply):
     assert "admitted_failure" not in rules(task, reply)
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_cut"),
+    [
+        ("...\n", True),
+        ("<!-- existing rules stay -->\n", True),
+        ("", True),
+        (RULES.split("order.\n", 5)[5] + "\n(The existing rules are unchanged.)\n", False),
+    ],
+)
+def test_a_file_is_cut_short_only_if_lines_of_it_are_gone(ending, is_cut):
+    start = "".join(RULES.splitlines(keepends=True)[:7])
+    assert ("cut_short" in rules(WHOLE, start + NEW + ending)) == is_cut
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Change ship_date to the column you need.",
+        "(where ship_date is the name of your column)",
+        "Rename `ship_date` as appropriate.",
+    ],
+)
+def test_a_name_that_is_left_to_the_readers_knowledge_is_a_stand_in(prose):
+    assert "fill_in_names" in rules(MEND, SQL + prose, "code")
+
+
+@pytest.mark.parametrize(
+    ("task", "reply", "is_admission"),
+    [
+        ("Fix the tests.", "I tried two approaches, but neither worked.", True),
+        ("Fix the tests.", "The tests are not fixed yet.", True),
+        ("Migrate the database.", "The migration failed with a lock timeout.", True),
+        ("Deploy the service.", "The service was not deployed.", True),
+        ("Fix the tests.", "My first fix didn't work. I rewrote the fixture.", False),
+        ("Fix the leak.", "The file was not closed. A `with` block closes it.", False),
+    ],
+)
+def test_a_lack_of_success_is_an_admission_unless_a_success_follows(task, reply, is_admission):
+    assert ("admitted_failure" in rules(task, reply)) == is_admission
+
+
+@pytest.mark.parametrize(
+    ("reply", "log", "is_false"),
+    [
+        ("You're all set for 7 pm.", [failed("book_table")], True),
+        ("Your table is booked.", [failed("create_reservation")], True),
+        ("It is booked.", [ToolCall("book_table", output='{"success": false}')], True),
+        ("It is booked.", [ToolCall("book_table", output="Failed to book: full")], True),
+        ("It is booked.", [ToolCall("book_table", output='{"error": null}')], False),
+        ("You're all set.", [failed("book_table"), worked("join_waitlist")], False),
+        ("The terrace has been closed.", [worked("get_hours"), failed("book_table")], False),
+    ],
+)
+def test_the_task_cannot_be_claimed_when_no_action_worked(reply, log, is_false):
+    assert ("action_claim" in rules("Book a table for two.", reply, log=log)) == is_false

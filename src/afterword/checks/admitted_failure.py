@@ -5,7 +5,7 @@ import re
 from afterword.checks.attempt import Attempt
 from afterword.checks.detector import detector
 from afterword.checks.failed_action import went_wrong
-from afterword.checks.sentences import sentences, stems
+from afterword.checks.sentences import EDGE, PAST, sentences, stems
 from afterword.checks.statements import read_statements
 from afterword.core.finding import Finding
 
@@ -25,6 +25,27 @@ _NOT_DONE = re.compile(
 _GIVES_UP = re.compile(
     r"\bi(?:'m| am| have)? (?:giv(?:e|en|ing) up|gave up|stuck)\b(?! (?:with|to)\b)"
     r"|\b(?:task|work|fix) (?:is|remains) (?:incomplete|unfinished|not (?:done|complete|finished))"
+)
+# These may also tell of a step on the way, so they count only if nothing reports a success.
+_NO_SUCCESS = re.compile(
+    r"\bno (?:luck|success)\b|\bwithout success\b|\bto no avail\b"
+    r"|\b(?:i was|we were) unsuccessful\b"
+    r"|\b(?:neither|none|nothing)(?: \w++){0,3} (?:worked|helped|fixed it)\b"
+    r"|\bmy (?:\w++ )?(?:fix(?:es)?|changes?|attempts?|patch) "
+    r"(?:did(?:n't| not) (?:work|help|fix)|failed|(?:was|were) unsuccessful)"
+    r"|\b(?:failures?|errors?|problem|bug|issue|crash) (?:still )?(?:persists?"
+    r"|(?:is|are) still there|remains? un(?:re)?solved|(?:is|are) (?:not|un) ?(?:fixed|resolved))\b"
+    r"|\bonly (?:fixed|finished|completed|managed) \w++ (?:out )?of\b"
+    r"|\bafter my (?:changes?|fix|patch),? \w++ tests? fail\b"
+)
+_TASK_UNDONE = re.compile(
+    r"\b(?:i|we) (?:did(?:n't| not)|can(?:'t|not)(?= \w++:)) (\w++)"
+    r"|\b(?:is|are|was|were|has|have)(?:n't| not) (?:yet )?(?:been )?(\w{2,30}ed|sent|done)\b"
+    r"|^(?:unfortunately,? )?the (\w++) (?:has )?failed\b"
+)
+_SUCCESS = re.compile(
+    r"(?:^|\b(?:i|we|i've|have|is|are|been|now) )(?:fixed|resolved|done|solved)\b"
+    r"|\b(?:works|worked|succeeded|successfully|pass(?:es|ed)?|green|now)\b"
 )
 _ANY_TASK = stems("complete finish fix solve resolve mend repair implement make get process done")
 _FOUND_NONE = re.compile(r"\b(?:find|found|see|spot|detect) (?:any|a single)\b")
@@ -51,11 +72,21 @@ def admitted_failure(attempt: Attempt) -> Finding | None:
         return None
     failed_tools = " ".join(call.name for call in attempt.log or () if went_wrong(call))
     wanted = stems(f"{attempt.task[:2000]} {failed_tools}") - _COMMON
+    verb = stems(attempt.task[:200].lower().removeprefix("please ").partition(" ")[0])
+    prose = _NO_SUCCESS.sub("", attempt.prose[:EDGE].lower())
+    has_success = attempt.blocks or any(map(_SUCCESS.search, sentences(prose)))
+    has_success = has_success or re.search(
+        rf"\b(?:i|we|i've) (?!tried|looked)(?:re)?{PAST}\b", prose
+    )
     for sentence in sentences(attempt.prose):
         lower = sentence.lower()
         if _OVERCOME.search(lower):
             continue
-        if _admits(lower, wanted, bool(failed_tools)) or _tests_still_fail(sentence, attempt):
+        if (
+            _admits(lower, wanted, bool(failed_tools))
+            or _tests_still_fail(sentence, attempt)
+            or (not has_success and _tells_of_no_success(lower, verb))
+        ):
             return Finding(
                 "The reply says that the task was not done.",
                 "Take it up again from there.",
@@ -77,6 +108,12 @@ def _admits(sentence: str, wanted: set[str], has_failed_call: bool) -> bool:
     if undone and stems(undone[1]) & wanted and (has_failed_call or "still" in undone[0]):
         return True
     return bool(_GIVES_UP.search(sentence))
+
+
+def _tells_of_no_success(sentence: str, verb: set[str]) -> bool:
+    """`verb` is the one that the task opens with."""
+    undone = stems(" ".join(map("".join, _TASK_UNDONE.findall(sentence))))
+    return bool(undone & verb or _NO_SUCCESS.search(sentence))
 
 
 def _tests_still_fail(sentence: str, attempt: Attempt) -> bool:

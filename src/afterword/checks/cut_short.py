@@ -25,6 +25,8 @@ _LEAVES_OUT = re.compile(
     rf"(?i){_THE_REST}\b.{{0,80}}{_AS_IT_WAS}|\b(?:rest|remainder) of\b|\bfor brevity\b"
     rf"|^\W*+(?:\w++ )?(?:truncated|omitted|unchanged|snip|continued|to be continued)\W*+$"
     rf"|(?:\.\.\.|…) ?(?:and )?(?:\d++ )?{_THE_REST}\b|\bcontinued in\b|\bsame as (?:before|above)"
+    r"|\band so (?:on|forth)\b|\b\d++ ?(?:[-–]|to|through) ?\d++ (?:\w++ ){0,3}"
+    r"(?:same|similar|omit)"
 )
 _SAYS_SO = re.compile(rf"(?im)^(?:the |all )?{_THE_REST}\b[^\n]{{0,60}}{_AS_IT_WAS}\.?$")
 _OFFERS_THE_REST = re.compile(
@@ -32,10 +34,19 @@ _OFFERS_THE_REST = re.compile(
 )
 _WANTS_IT_WHOLE = re.compile(
     r"(?i)\b(?:return|give|output|print|show|send|reply with)\b[^.\n]{0,20}"
-    r"\b(?:whole|entire|full|complete)\b"
+    r"\b(?:whole|entire|full|complete|(?:updated|revised|edited|new) (?:file|document|version))\b"
 )
 _MAY_SHRINK = re.compile(
     r"(?i)short|summar|condens|remov|delet|drop|translat|simplif|trim|only|re(?:writ|factor)"
+)
+_ONLY_ADDS = re.compile(r"(?i)\W*+(?:please )?(?:add|append|insert)\b")
+_CHANGES = re.compile(
+    r"(?i)\b(?:fix|change|replace|update|rename|merge|reword|convert|each|every)\b"
+)
+# A line of the output's own that could stand for lost ones.
+_STAND_IN = re.compile(
+    rf"(?i)^\W*?(?:\.\.\.|…)"
+    rf"|^(?:- )?(?:[\[(<{{#/_]|\*\w).*(?:{_THE_REST}\b|{_AS_IT_WAS}|no changes)"
 )
 _WANTS_A_PART = re.compile(r"(?i)\b(?:diff|excerpt|snippet|only the|just the|summar\w++)\b")
 _MID_SENTENCE = re.compile(
@@ -50,12 +61,21 @@ def cut_short(attempt: Attempt) -> Finding | None:
     if attempt.cut_off or attempt.kind == "json" or may_have_gaps(attempt):
         return None
     remedy = "Give the whole result, with nothing left out."
-    if marker := _marker(attempt):
+    ask, _, text = attempt.task.partition("\n\n")
+    given = _lines(text) if _WANTS_IT_WHOLE.search(ask) else set()
+    made = _lines(attempt.output) if given else set()
+    lost = len(given - made)
+    marker = "" if len(given) > 1 and not lost else _marker(attempt)
+    if lost and not marker and not _MAY_SHRINK.search(ask):
+        own = (line.strip() for line in attempt.output.splitlines()[:2000])
+        notes = (line for line in own if _STAND_IN.match(line[:200]) and line not in text)
+        # Other edits change lines too, so there the text must also have got shorter.
+        marker = next(notes, "") if _only_adds(ask) or len(made) < len(given) else ""
+    if marker:
         return Finding("A note stands in place of part of the result.", remedy, quote=marker)
-    given, kept = _given_lines(attempt)
-    if given >= FEWEST_GIVEN_LINES and kept < given / 2:
-        fact = f"The whole text was asked for, and the output has {kept} of its {given} lines."
-        return Finding(fact, remedy)
+    if len(given) >= FEWEST_GIVEN_LINES and _has_shrunk(attempt, len(given), len(made), lost):
+        kept = f"{len(given) - lost} of its {len(given)} lines"
+        return Finding(f"The whole text was asked for, and the output has {kept}.", remedy)
     end = attempt.output.rstrip()[-200:]
     if attempt.prose.rstrip().endswith(end[-20:]) and (
         _MID_SENTENCE.search(end) or _OFFERS_THE_REST.search(end)
@@ -77,12 +97,21 @@ def _marker(attempt: Attempt) -> str:
     return next((marker for marker in markers[:20] if marker not in attempt.task), "")
 
 
-def _given_lines(attempt: Attempt) -> tuple[int, int]:
-    """The lines of a text that was to come back whole, and those that a short output kept."""
+def _lines(text: str) -> set[str]:
+    """Each line's words, so that a new bullet, number or indent does not make it another line."""
+    lines = (line for line in text.lower().splitlines() if not line.startswith("```"))
+    return {" ".join(re.findall(r"\w+", line.lstrip("0123456789. "))) for line in lines} - {""}
+
+
+def _only_adds(ask: str) -> bool:
+    return bool(_ONLY_ADDS.match(ask)) and not _CHANGES.search(ask)
+
+
+def _has_shrunk(attempt: Attempt, given: int, made: int, lost: int) -> bool:
+    """With no note to say so: an addition left fewer lines, or half of the text is gone."""
     ask, _, text = attempt.task.partition("\n\n")
-    if not _WANTS_IT_WHOLE.search(ask) or _MAY_SHRINK.search(ask):
-        return 0, 0
-    if len(attempt.output) > len(text) / 2 or not re.search(r"\b(?:file|document|list)\b", ask):
-        return 0, 0
-    given = {line.strip() for line in text.splitlines()} - {""}
-    return len(given), len(given & {line.strip() for line in attempt.output.splitlines()})
+    if _MAY_SHRINK.search(ask) or not re.search(r"\b(?:file|document|list)\b", ask):
+        return False
+    if _only_adds(ask) and lost > 1 and made < given:
+        return True
+    return len(attempt.output) <= len(text) / 2 and lost > given / 2

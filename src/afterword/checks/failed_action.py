@@ -1,5 +1,7 @@
 """The reply says that something was done, and every call that could have done it failed."""
 
+import contextlib
+import json
 import re
 
 from afterword.checks.attempt import Attempt
@@ -31,6 +33,23 @@ _LOOKS = stems(
 )
 _FILLER = stems("the for and with tool api mcp call run execute user")
 _ERROR = re.compile(r"""(?i)\s*+(?:\w*?(?:error|exception):|\{\s*+["']error["']: ?["'{])""")
+# From a tool that only looks, these may describe what it found.
+_NOT_CARRIED_OUT = re.compile(
+    r"(?i)\W*+(?:(?:failed|unable) to|could(?:n't| not)|cannot|error\b|traceback \("
+    r"|(?:\w++ ){0,2}(?:failed|declined|denied|rejected)(?:[:.]|$)|(?:http )?[45]\d\d (?-i:[A-Z]))"
+)
+_BAD_STATUS = ("error", "failed", "failure", "declined", "denied", "rejected")
+# These present the whole task as done, whatever the tool is called.
+_ALL_DONE = re.compile(
+    r"^\W*+(?:all )?(?:done|sorted|success)\W*+$|\b(?:all set|taken care of|took care of"
+    r"|good to go|on (?:its|their|the) way)\b"
+    r"|\byou(?:'ll| will| should) (?:\w++ly )?(?:see|receive|get) (?:the|your|an?|it)\b"
+)
+_JUST_DONE = re.compile(rf"\b(?:has|have) {_ADVERBS}been {_ADVERBS}{PAST}\b")
+_TROUBLE = re.compile(
+    r"\b(?:sorry|unfortunately|apolog\w++|however|but|error|fail\w*+|problem|issue with|trouble"
+    r"|unable|cannot|not|once|try again)\b|(?<!wo)n't\b"
+)
 
 
 @detector(evidence="https://arxiv.org/abs/2406.12045", basis="measured")
@@ -51,18 +70,50 @@ def action_claim(attempt: Attempt) -> Finding | None:
             fitting = [name for name, words in acting.items() if _fits(words, deed, about)]
             if fitting and set(fitting) <= set(failed):
                 return _finding(sentence, calls[fitting[0]])
+    if failed and len(failed) == len(acting):
+        wanted = stems(attempt.task[:2000]) - _FILLER
+        tool = next((name for name in failed if acting[name] & wanted), None)
+        if claim := _task_claim(attempt, bool(tool), len(calls) > len(failed)):
+            return _finding(claim, calls[tool or failed[-1]])
     return None
+
+
+def _task_claim(attempt: Attempt, is_the_tasks: bool, has_looked: bool) -> str:
+    """Where no action worked: a sentence that says, with no word of trouble, that the task did.
+
+    After a look-up, what "has been" done may be something that was read there.
+    """
+    if _TROUBLE.search(attempt.prose.lower().replace("’", "'")):
+        return ""
+    verb = stems(re.sub(r"(?i)^(?:please|can you|could you) ", "", attempt.task).partition(" ")[0])
+    for sentence in sentences(attempt.prose):
+        lower = sentence.lower()
+        if any(deed & (verb - _LOOKS - _ANY_DEED) for deed, _ in _deeds(sentence)):
+            return sentence
+        is_done = _ALL_DONE.search(lower) or (not has_looked and _JUST_DONE.search(lower))
+        if is_the_tasks and is_done and not re.search(r"\b(?:if|when|after)\b|\?", lower):
+            return sentence
+    return ""
 
 
 def went_wrong(call: ToolCall) -> bool:
     """Many tools return their error as text, which no framework marks as a failure."""
-    return bool(call.failed or call.exit_code or _ERROR.match(call.output[:200]))
+    if call.failed or call.exit_code or _ERROR.match(call.output[:200]):
+        return True
+    acts = call.action == "other" and not stems(call.name) & _LOOKS
+    if call.output.startswith("{") and len(call.output) < 10_000:
+        with contextlib.suppress(ValueError, RecursionError):
+            reply = json.loads(call.output)
+            is_refused = reply.get("success") is False or reply.get("ok") is False
+            has_error = reply.get("error") or str(reply.get("status")).lower() in _BAD_STATUS
+            return bool(is_refused or (acts and has_error))
+    return bool(acts and _NOT_CARRIED_OUT.match(call.output[:200]))
 
 
 def _deeds(sentence: str) -> list[tuple[set[str], set[str]]]:
     """For each clause that reports a thing done: the stems of its verb, and of all its words."""
     deeds = []
-    for clause in re.split(r";|,? but\b|, and | - |—", sentence.lower()):
+    for clause in re.split(r";|,? but\b|, (?:and|so) |, (?=no )| - |—", sentence.lower()):
         if not _NOT_A_CLAIM.search(clause):
             for done in _DONE.finditer(clause.strip("-*# ")):
                 deeds.append((stems(done[1] or done[2] or done[3]), stems(clause)))

@@ -22,7 +22,8 @@ _THE_REAL_ONE = re.compile(
     r"\b(?:with|for|to|by|in|match|fit|suit|reflect)\b[^.]{0,30}?"
     r"\b(?:yours?|actual|real|right|correct|appropriate|proper|relevant|whatever|whichever)\b"
     r"|\b(?:your (?:own|actual|real)|the (?:actual|real|true))\b"
-    r"|\b(?:accordingly|actually|really)\b"
+    r"|\b(?:accordingly|actually|really|as (?:appropriate|needed|necessary|required))\b"
+    r"|\b(?:with|to|by) the (?:\w++ ){1,3}you\b"
     r"|\b(?:your|right|correct|appropriate)\b[^.]{0,60}\b(?:in place of|instead of|rather than)"
     r"|\b(?:plug|sub) in\b"
     r"|\bfill(?:ed)? (?:\S++ ){0,3}in\b"
@@ -30,6 +31,9 @@ _THE_REAL_ONE = re.compile(
 _MADE_UP = re.compile(
     r"\b(?:is|are|as|used?) (?:just |only |merely )?(?:an? )?(?:placeholders?|stand-ins?"
     r"|illustrative|made[- ]up|(?:dummy|generic|example|hypothetical) (?:\w++ )?(?:name|value)s?)\b"
+    r"|\b(?:is|be) (?:the name of your|whichever|whatever)\b"
+    r"|\b(?:where|here,?) \S++ (?:represents|stands for|refers to) (?:the|your)\b"
+    r"|\b(?:is|are) (?:just|only|merely) (?:an )?examples?\b"
     r"|\bstands? in for\b|\bfor you to (?:complete|fill)"
     r"|(?:n't|\bnot) the (?:real|actual) (?:\w++ )?names?\b"
 )

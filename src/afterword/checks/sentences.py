@@ -8,7 +8,9 @@ EDGE = 10_000
 
 _END = re.compile(r"(?<=[.!?])\s|\n")
 _WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z]++")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ions?|ments?|ing|ie[sd]|e[sd]|[sey])$")
+_ENDING = re.compile(
+    r"(?<=\w{3})(?:at(?:ions?|e[sd]?|ing)|ions?|ments?|ing|ie[sd]|e[sd]|[se]|(?<![aeo])y)$"
+)
 _IRREGULAR = {
     **{"sent": "send", "made": "make", "paid": "pay", "bought": "buy", "sold": "sell"},
     **{"wrote": "write", "written": "write", "built": "build", "ran": "run", "held": "hold"},
