@@ -234,7 +234,7 @@ def _table(records: Iterator[Record], name: str, columns: Collection[str]) -> It
         raise AfterwordError("bad_csv", cause, "Split it with Text to Columns, and save it again.")
     width, unnamed = len(header), "" in header
     # A formatted header row may run on, empty, to a sheet's last column.
-    names = labels[: max((n for n, cell in enumerate(header, 1) if cell), default=0)]
+    names = _numbered(labels)[: max((n for n, cell in enumerate(header, 1) if cell), default=0)]
     for line, cells in chain(head[place + 1 :], records):
         if not any(cells) or cells == header or _is_rule(cells):
             continue
@@ -252,12 +252,22 @@ def _table(records: Iterator[Record], name: str, columns: Collection[str]) -> It
         yield Row(line, row)
 
 
+def _numbered(names: list[str]) -> list[str]:
+    """Two columns of one name stay two, as when one model was run with two settings."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else name)
+    return numbered
+
+
 def _under_their_groups(header: list[str]) -> list[str]:
     """promptfoo follows each `[provider] prompt` with its own `Status`, `Score` and so on."""
     labels, group = [], ""
-    for cell, following in zip(header, [*header[1:], ""], strict=True):
+    for cell, own, following in zip(header, _numbered(header), [*header[1:], ""], strict=True):
         if following == "Status" and re.match(r"\[.+\] ", cell):
-            group = cell
+            group = cell = own
         labels.append(f"{group}{GROUP_MARK}{cell}" if group and cell != group else cell)
     return labels
 

@@ -69,3 +69,29 @@ def test_promptfoos_exports_read_alike_and_an_error_is_no_failure(text):
     assert "cost" not in text or compare(trials).usage["cost"].ratio.value == 3
     with pytest.raises(AfterwordError, match="no variable `city`"):
         read(text, scenario="city")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "task,a,b\nx,0,1\ny,1,1\nAverage,0.5,1\n",
+        "task,a,a\nx,0,1\ny,1,1\n",
+        "task,a_correct,a_cost,b_correct,b_cost\nx,0,0.1,1,0.2\ny,1,0.1,1,0.2\n",
+        "city,[a] p,[a] p\nx,[FAIL] no,[PASS] yes\ny,[PASS] yes,[PASS] yes\n",
+        "city,[a] p,Status,[a] p,Status\nx,no,FAIL,yes,PASS\ny,yes,PASS,yes,PASS\n",
+    ],
+)
+def test_each_model_keeps_its_own_results_and_nothing_else_is_taken_for_one(text):
+    trials = read(text)
+    assert [trials[name].sums.sum() for name in trials.functions] == [1, 2]
+
+
+def test_a_models_own_cost_column_is_its_cost():
+    trials = read("task,a,cost (a),b,cost (b)\nx,0,0.1,1,0.2\ny,1,0.1,1,0.2\n")
+    assert compare(trials).usage["cost"].ratio.value == pytest.approx(2)
+
+
+def test_one_provider_configured_twice_is_two_functions():
+    same = {"provider": {"id": "m"}, "prompt": {"label": "p"}, "vars": {"city": "x"}}
+    trials = read_trials([{**same, "promptIdx": n, "success": bool(n)} for n in (0, 1)])
+    assert [trials[name].sums.sum() for name in trials.functions] == [0, 1]

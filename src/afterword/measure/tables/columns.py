@@ -57,10 +57,13 @@ def gather_rows(rows: Iterator[Row], source: str, name: str, chosen: Mapping[str
         default = {} if named else {"scenario": next(iter(found))}
         chosen = {**default, **chosen, **dict.fromkeys(USAGE_ROLES, ""), "correct": wide[0]}
     columns = _assign(found, chosen, source)
-    each = [(model, {**columns, "correct": model}) for model in wide] or [(name, columns)]
+    each = [(model, {**columns, **_usage_of(model, found), "correct": model}) for model in wide]
+    each = each or [(name, columns)]
     for row in chain(head, rows):
         if row.problem:
             gatherer.problem("unreadable_row", row.line, f"{row.problem}; left out")
+        elif wide and _is_summary(row, columns["scenario"], wide):
+            gatherer.problem("summary_row", row.line, "the row is taken for a summary; left out")
         else:
             for function, roles in each:
                 _add(row, roles, function, gatherer)
@@ -81,13 +84,38 @@ def _columns_of_models(
         cells = [cell for row in head if as_name(cell := row.cells.get(column)) is not None]
         return sum(as_score(cell) is not None for cell in cells) > 0.75 * len(cells)
 
-    models = [column for column, key in keys.items() if key not in taken and holds_results(column)]
+    free = (column for column, key in keys.items() if key not in taken and not _usage_in(column))
+    models = [column for column in free if holds_results(column)]
     has_names = (
         "scenario" in chosen
         or next(iter(keys)) not in models
         or set(keys.values()) & set(ROLES["scenario"].split())
     )
     return models if len(models) > 1 and has_names else []
+
+
+def _usage_in(column: str) -> tuple[str, str] | None:
+    """The role and the model of a column such as `small_cost` or `tokens (small)`."""
+    key = _key(column)
+    for role, names in USAGE_ROLES.items():
+        for name in sorted(names.split(), key=len, reverse=True):
+            if (model := key.removeprefix(f"{name}_").removesuffix(f"_{name}")) != key:
+                return role, model
+    return None
+
+
+def _usage_of(model: str, found: Iterable[str]) -> dict[str, str]:
+    def own(key: str) -> list[str]:
+        return [word for word in key.split("_") if word not in ROLES["correct"].split()]
+
+    uses = ((column, _usage_in(column)) for column in found)
+    return {use[0]: column for column, use in uses if use and own(use[1]) == own(_key(model))}
+
+
+def _is_summary(row: Row, scenario: str, models: list[str]) -> bool:
+    """One model's mean may be exactly 1, so the row is judged as a whole."""
+    is_named = (as_name(row.cells.get(scenario)) or "").lower() in SUMMARIES
+    return is_named and any(as_score(row.cells.get(model)) not in (0, 1) for model in models)
 
 
 def _assign(found: Iterable[str], chosen: Mapping[str, str], source: str) -> dict[str, str]:

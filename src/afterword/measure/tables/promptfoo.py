@@ -55,6 +55,9 @@ def gather_export(rows: Iterator[Row], source: str, chosen: Mapping[str, str]) -
             response, case = _part(result, "response"), _part(result, "testCase")
             provider, prompt = _part(result, "provider"), _part(result, "prompt")
             function = f"[{provider.get('label') or provider.get('id')}] {prompt.get('label')}"
+            place = as_amount(result.get("promptIdx")) or 0
+            if order.get(function, place) != place:  # one provider and prompt, configured twice
+                function += f" ({place + 1:g})"
             test = _part(case, "vars") or _part(result, "vars")
             status = "" if result.get("failureReason") == ERROR else str(result.get("success"))
             milliseconds = as_amount(result.get("latencyMs"))
@@ -63,7 +66,7 @@ def gather_export(rows: Iterator[Row], source: str, chosen: Mapping[str, str]) -
                 "tokens": as_amount(_part(response, "tokenUsage").get("total")),
                 "time": milliseconds and milliseconds / 1000,
             }
-            order[function] = as_amount(result.get("promptIdx")) or 0
+            order[function] = place
             cached += bool(response.get("cached"))
             test = {"description": case.get("description"), **test}
             add(row.line, function, test, status, None if response.get("cached") else usage)
