@@ -56,21 +56,24 @@ SCRIPT = [
 ]
 
 
+def run_example(framework, after, endpoint, repo):
+    variables = {"OPENAI_BASE_URL": endpoint.url, "OPENAI_API_KEY": "none", **QUIET}
+    done = subprocess.run(
+        [need_tool("frameworks/bin/python"), "-c", BEFORE[framework] + EXAMPLES[framework] + after],
+        env={**os.environ, **variables, "PYTHONPATH": str(ROOT / "src")},
+        cwd=repo.path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1])
+
+
 @pytest.mark.parametrize("framework", BEFORE)
 def test_a_frameworks_result_is_read_with_no_glue(framework, repo):
-    python = need_tool("frameworks/bin/python")
     after = AFTER.replace("{limit}", LIMIT.get(framework, ""))
     with ScriptedEndpoint(SCRIPT) as endpoint:
-        variables = {"OPENAI_BASE_URL": endpoint.url, "OPENAI_API_KEY": "none", **QUIET}
-        done = subprocess.run(
-            [python, "-c", BEFORE[framework] + EXAMPLES[framework] + after],
-            env={**os.environ, **variables, "PYTHONPATH": str(ROOT / "src")},
-            cwd=repo.path,
-            capture_output=True,
-            text=True,
-        )
-    assert done.returncode == 0, done.stderr
-    seen = json.loads(done.stdout.splitlines()[-1])
+        seen = run_example(framework, after, endpoint, repo)
     assert seen["refund"] == ["manual_mode", [["action_claim"], ["admitted_failure"]], []]
     assert seen["tokens"] == sum(endpoint.tokens[:4])
     assert (seen["asked"], seen["cut"]) == ("Blue.", ["cut_off"])
@@ -82,3 +85,57 @@ def test_a_frameworks_result_is_read_with_no_glue(framework, repo):
     assert reported["patterns"] == {"what_was_hard": "Choosing."}
     if framework != "openai-agents":  # whose default model has no name on the agent
         assert reported["attribution"]["observed_model"] == "my-model"
+
+
+STATE = '{"messages": [("user", prompt)]}'
+WAYS = {
+    "pydantic-ai": [
+        "await agent.run(prompt)",
+        "agent.run_stream(prompt)",
+        "await read_first(agent.run_stream(prompt))",
+        "agent.run_stream_events(prompt)",
+        "agent.run_stream_sync(prompt)",
+    ],
+    "openai-agents": ["await Runner.run(agent, prompt)", "Runner.run_streamed(agent, prompt)"],
+    "langgraph": [
+        f"await agent.ainvoke({STATE})",
+        f"agent.stream({STATE})",
+        f"agent.astream({STATE}, stream_mode='values')",
+        f"agent.astream({STATE}, stream_mode='messages')",
+        f"agent.stream({STATE}, stream_mode=['messages', 'updates'])",
+        f"agent.stream({STATE}, stream_mode='updates', version='v2')",
+        f"agent.astream_events({STATE})",
+    ],
+}
+EACH_WAY = """
+import asyncio, json
+from afterword.measure import Scenario, measure
+
+async def read_first(manager):
+    async with manager as stream:
+        async for _ in stream.stream_text():
+            pass
+    return stream
+
+seen, loop = {}, asyncio.get_event_loop()
+for way in WAYS:
+    is_sync = "_sync" in way or ".stream(" in way
+    exec(f"{'' if is_sync else 'async '}def step(prompt): return {way}")
+    result = afterword.supervise(step, "Refund order 7.", retries=0)
+    result = result if is_sync else loop.run_until_complete(result)
+    seen[way] = [result.output, result.tries[0].rules, result.notes]
+book = [Scenario("one", input="Refund order 7.", expected="Your refund has been issued.")]
+exec(f"async def streamed(context): prompt = context.input; return {WAYS[1]}")
+[trial] = measure([streamed], book, repetitions=1)["streamed"].trials
+print(json.dumps([seen, trial.correct, trial.failed_calls]))
+"""
+
+
+@pytest.mark.parametrize("framework", BEFORE)
+def test_async_and_streamed_runs_are_read_like_the_others(framework, repo):
+    ways, claim = WAYS[framework], "Your refund has been issued."
+    script = [*SCRIPT[:4], *[REFUND, claim] * (len(ways) + 1)]
+    with ScriptedEndpoint(script) as endpoint:
+        seen, *trial = run_example(framework, f"WAYS = {ways!r}{EACH_WAY}", endpoint, repo)
+    assert seen == {way: [claim, ["action_claim"], []] for way in ways}
+    assert trial == [True, 1]

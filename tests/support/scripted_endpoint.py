@@ -92,7 +92,22 @@ class _Handler(Handler):
         endpoint.tokens.append(given + made)
         usage = {"prompt_tokens": given, "completion_tokens": made, "total_tokens": given + made}
         head = {"id": f"chatcmpl-{len(endpoint.requests)}", "object": "chat.completion"}
-        self._send(200, {**head, "model": request["model"], "choices": [choice], "usage": usage})
+        body = {**head, "model": request["model"], "choices": [choice], "usage": usage}
+        return self._stream(body) if request.get("stream") else self._send(200, body)
+
+    def _stream(self, body):
+        """The text in two parts, then the finish reason, then the usage."""
+        [choice] = body["choices"]
+        message, text = choice["message"], choice["message"]["content"]
+        for call in message.get("tool_calls", ()):
+            call["index"] = 0
+        deltas = [{**message, "content": text[:5]}, {"content": text[5:]}]
+        choices = [[{"index": 0, "delta": delta}] for delta in deltas]
+        choices += [[{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}], []]
+        head = {**body, "object": "chat.completion.chunk", "created": 1}
+        chunks = ({**head, "choices": c, "usage": None if c else body["usage"]} for c in choices)
+        events = "".join(f"data: {data}\n\n" for data in (*map(json.dumps, chunks), "[DONE]"))
+        self.reply(200, {"Content-Type": "text/event-stream"}, events.encode())
 
     def _send(self, status, body, retry_after=None):
         wait = {} if retry_after is None else {"Retry-After": retry_after}

@@ -1,5 +1,7 @@
-"""LangGraph and LangChain: a graph's state with `messages`, or one reply of a chat model."""
+"""LangGraph and LangChain: a state with `messages`, a model's reply, or their streams."""
 
+import functools
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,10 +15,14 @@ from afterword.frameworks.result import (
     text_of,
 )
 
+_REPLIES = ("ai", "AIMessageChunk")
+_MODES = ("values", "updates", "messages")  # the one that says most comes first
 _AGENT_STATE = {"messages", "structured_response", "remaining_steps"}
 
 
 def read(result: Any) -> AgentResult | None:
+    if isinstance(result, list):
+        result = _from_stream(result)
     if _is_reply(result):
         return AgentResult(text_of(result.content), None, [_model_call(result)])
     state = result.value if hasattr(result, "interrupts") and hasattr(result, "value") else result
@@ -35,9 +41,52 @@ def read(result: Any) -> AgentResult | None:
             id, failed = message.tool_call_id, message.status == "error"
             name, arguments = message.name or field(asked.get(id), "name"), asked.get(id, {})
             steps.append(call_step(name or "", id, arguments.get("args"), message.content, failed))
-        elif kind in ("human", "ai") and (text := text_of(message.content)):
+        elif (kind == "human" or _is_reply(message)) and (text := text_of(message.content)):
             steps.append(Step(CUE if kind == "human" else REPLY, text))
     return AgentResult(_output(state, turn[-1]), steps, [_model_call(reply) for reply in replies])
+
+
+def _from_stream(parts: list[Any]) -> Any:
+    """What `invoke` would have returned, from the parts of any stream mode."""
+    if not parts:
+        return None
+    if field(parts[-1], "event") in ("on_chain_end", "on_chat_model_end"):
+        return parts[-1]["data"]["output"]
+    if all(field(part, "type") == "AIMessageChunk" for part in parts):
+        return functools.reduce(operator.add, parts)
+    by_mode: dict[str, list[Any]] = {}
+    for mode, data in map(_with_mode, parts):
+        by_mode.setdefault(mode, []).append(data)
+    mode = next((mode for mode in _MODES if mode in by_mode), None)
+    if mode == "values":
+        return by_mode[mode][-1]
+    if mode == "updates":
+        return _updated(by_mode[mode])
+    whole: dict[object, Any] = {}
+    for place, (message, _) in enumerate(by_mode.get("messages", ())):
+        key = message.id if message.type == "AIMessageChunk" else place
+        whole[key] = whole[key] + message if key in whole else message
+    return {"messages": list(whole.values())}
+
+
+def _with_mode(part: Any) -> tuple[str, Any]:
+    if isinstance(part, tuple) and len(part) == 2:
+        return part if isinstance(part[0], str) else ("messages", part)
+    if not isinstance(part, Mapping):
+        return "", part
+    if {"type", "ns", "data"} <= set(part):
+        return "" if part["ns"] else part["type"], part["data"]
+    return "values" if isinstance(part.get("messages"), list) else "updates", part
+
+
+def _updated(updates: list[Any]) -> dict[str, Any]:
+    state: dict[str, Any] = {"messages": []}
+    for change in (change for update in updates for change in update.values()):
+        if isinstance(change, Mapping):
+            added = change.get("messages", [])
+            added = added if isinstance(added, list) else [added]
+            state |= {**change, "messages": state["messages"] + added}
+    return state
 
 
 def _output(state: Any, last: Any) -> Any:
@@ -49,7 +98,7 @@ def _output(state: Any, last: Any) -> Any:
 
 
 def _is_reply(message: Any) -> bool:
-    return getattr(message, "type", None) == "ai" and hasattr(message, "response_metadata")
+    return getattr(message, "type", None) in _REPLIES and hasattr(message, "response_metadata")
 
 
 def _model_call(reply: Any) -> ModelCall:

@@ -1,4 +1,4 @@
-"""The OpenAI Agents SDK: the result of `Runner.run` or `run_sync`."""
+"""The OpenAI Agents SDK: the result of `Runner.run`, `run_sync` or `run_streamed`."""
 
 from typing import Any
 

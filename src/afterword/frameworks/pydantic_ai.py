@@ -1,4 +1,4 @@
-"""pydantic-ai: the result of `Agent.run` or `run_sync`."""
+"""pydantic-ai: the result of `Agent.run` or `run_sync`, or the events of a streamed run."""
 
 from typing import Any
 
@@ -12,6 +12,8 @@ _OUTPUT_TOOL = "final_result"
 
 
 def read(result: Any) -> AgentResult | None:
+    if isinstance(result, list) and result:
+        result = field(result[-1], "result")
     if not (callable(getattr(result, "new_messages", None)) and hasattr(result, "output")):
         return None
     steps, model_calls, arguments = [], [], {}

@@ -10,7 +10,7 @@ READERS = (pydantic_ai.read, openai_agents.read, langgraph.read)
 
 def read_result(value: Any) -> AgentResult | None:
     """None for a value of no known framework, or of a version whose shape differs."""
-    if value is None or isinstance(value, str | int | float | list):
+    if value is None or isinstance(value, str | int | float):
         return None
     for read in READERS:
         try:

@@ -4,7 +4,7 @@ import asyncio
 import dis
 import inspect
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -18,6 +18,7 @@ from afterword.core.errors import AfterwordError
 from afterword.core.to_json import to_json
 from afterword.frameworks.read import read_result
 from afterword.frameworks.result import field
+from afterword.frameworks.streams import to_the_end
 from afterword.guidance.rule import Rule
 from afterword.supervisor.calls import estimate_tokens
 from afterword.supervisor.healing import Plan
@@ -139,7 +140,8 @@ class _Runner:
         session, failures = self._session, 0
         while True:
             try:
-                return await self._whole(await self._resolve(self._calls[0](brief)))
+                value = await self._resolve(self._calls[0](brief))
+                return await self._resolve(to_the_end(value))
             except Exception as error:
                 if not is_transport_error(error):
                     raise
@@ -184,16 +186,6 @@ class _Runner:
         is_score = hasattr(score, "__float__") and 0 <= float(score) <= 1
         return Review(float(score) if is_score else None, str(reasoning))
 
-    async def _whole(self, value: Any) -> Any:
-        """A stream has done no work yet, so it is read to its end."""
-        if inspect.isasyncgen(value):
-            parts = await self._resolve(_gathered(value))
-        elif inspect.isgenerator(value):
-            parts = list(value)
-        else:
-            return value
-        return "".join(parts) if all(isinstance(part, str) for part in parts) else parts
-
     async def _resolve(self, value: Any) -> Any:
         if not inspect.isawaitable(value):
             return value
@@ -210,10 +202,6 @@ class _Runner:
 
 async def _wait_for(value: Awaitable[Any]) -> Any:
     return await value
-
-
-async def _gathered(stream: AsyncIterator[Any]) -> list[Any]:
-    return [part async for part in stream]
 
 
 def _only_asserts(function: Callable[..., Any]) -> bool:

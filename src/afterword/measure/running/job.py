@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from afterword.core.errors import AfterwordError
 from afterword.core.text import printable
+from afterword.frameworks.streams import to_the_end
 from afterword.measure.canonical import Json, copy, recorded
 from afterword.measure.environment import Context, Environment, Ruler
 from afterword.measure.grading import describe, graded
@@ -93,6 +94,7 @@ class Host:
 
     def call(self, function: Callable[[Context], object], context: Context) -> object:
         value = function(context)
+        value = to_the_end(self.wait(value) if inspect.isawaitable(value) else value)
         return self.wait(value) if inspect.isawaitable(value) else value
 
     def wait(self, value: Awaitable[object]) -> object:
