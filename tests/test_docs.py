@@ -89,7 +89,11 @@ def test_each_flag_setting_and_variable_that_is_named_exists():
 @pytest.mark.parametrize("page", pages_with("toml"), ids=name)
 def test_the_settings_examples_are_read_without_a_fault(page, repo, cli):
     for example in fences(page, "toml"):
-        if example.startswith("format ="):
+        if "[[lesson]]" in example:
+            repo.write("signals/lessons.toml", example)
+            listed = cli("lessons", "list", "--json").json["data"]
+            assert [lesson["state"] for lesson in listed] == ["approved"]
+        elif example.startswith("format ="):
             repo.write("signals/dismissed.toml", example)
             reply = cli("patterns", "list", "--json").json
             assert (reply["ok"], reply["issues"]) == (True, [])
