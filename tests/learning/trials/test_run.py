@@ -45,6 +45,7 @@ def test_a_verdict_is_reused_only_for_a_declared_revision(trial, tmp_path):
     switch.write_text("off")
     assert tried() == (True, 0, 3)
     assert [tried("--revision=a"), tried("--revision=a")] == [(True, 0, 4), (False, 0, 4)]
+    assert tried("--revision=a", "--fresh") == (True, 0, 4)
 
 
 @needs_access_times

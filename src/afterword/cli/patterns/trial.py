@@ -71,6 +71,7 @@ _ORDER = ("lost", "gained", "could_not_check", "same")
     help="Declare what the lesson should lower at the same success. It is tested too.",
 )
 @click.option("--revision", help="Name the agent's version, so that its verdict can be reused.")
+@click.option("--fresh", is_flag=True, help="Run again, even a revision that was tried before.")
 @click.option("--dry-run", is_flag=True, help="Only say what it would run, and could show.")
 @all_option
 @replies

@@ -128,7 +128,8 @@ class Request:
     """`budget` counts the agent runs of one call, and `max_cost` the money of the whole trial.
 
     `saves` is a metric that the lesson is expected to lower. `revision` is the user's word that the
-    agent is the one that was tried under that name, so that a stored verdict can stand.
+    agent is the one that was tried under that name, so that a stored verdict can stand. `fresh`
+    runs it again all the same.
     """
 
     book: Path
@@ -142,6 +143,7 @@ class Request:
     repetitions: int = 1
     saves: str | None = None
     revision: str | None = None
+    fresh: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -233,7 +235,7 @@ class _Trial:
         self.commit = self.history.begun.get(self.plan, self.subject.base.commit)
         self.key = digest([self.plan, self.commit])
         same = [record for record in earlier if record.key == self.key and request.revision]
-        self.finished = same[-1] if same else None
+        self.finished = same[-1] if same and not request.fresh else None
         known = [*(r.verdict for r in earlier), Verdict.from_token(self.subject.lesson.trial)]
         attempt = max((verdict.attempt for verdict in known if verdict), default=0) + 1
         attempt += self.history.repeats
