@@ -12,7 +12,7 @@ from tests.support.tools import ROOT, need_tool
 
 pytestmark = pytest.mark.slow
 
-GUIDE = (ROOT / "docs/guide-builder.md").read_text(encoding="utf-8")
+GUIDE = (ROOT / "docs/frameworks.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r"runs it with (\S+) -->\n```python\n(.*?)```", GUIDE, re.S))
 # The endpoint speaks Chat Completions, and no framework may send its traces anywhere.
 BEFORE = {
