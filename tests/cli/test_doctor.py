@@ -34,7 +34,7 @@ def test_it_shows_a_sign_and_the_cost_and_changes_nothing(repo, cli, home):
     cli("init", "--host", "claude")
     agent = Agent(repo)
     agent.edit("b.py", "b", "c")
-    agent.shell("false")
+    agent.prompt("No, that is wrong: use the other file.")
     asked = agent.stop()
     before = files(repo.path, home)
 

@@ -99,7 +99,8 @@ def test_a_rule_that_cannot_be_observed_says_so(repo, cli):
 def test_every_reminder_names_its_violation(repo, cli):
     rules = [rule for rule in cli("rules", "list", "--json").data if rule["kind"] != "detector"]
     assert all(rule["violation"] for rule in rules)
-    assert not [rule["id"] for rule in rules if rule["kind"] == "sign" and rule["unobserved"]]
+    unobserved = [rule["id"] for rule in rules if rule["kind"] == "sign" and rule["unobserved"]]
+    assert unobserved == ["no_safety_copy"]  # it asks nothing of a run
 
 
 def test_a_mistyped_share_withholds_nothing_and_is_named(repo, cli):

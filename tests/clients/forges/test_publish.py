@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from afterword.core import spawn
 from afterword.learning.lessons.branches import propose as draft
 from afterword.learning.lessons.propose import after_trial
 from afterword.learning.lookup import get_pattern
@@ -286,13 +287,18 @@ def test_the_token_reaches_no_file_output_argument_or_hook(github, repo, cli, ho
     for hook in ("pre-push", "reference-transaction"):
         script = f"#!/bin/sh\nenv | grep GIT_CONFIG >> '{home}/seen'\nexit 0\n"
         repo.write(f".git/hooks/{hook}", script).chmod(0o755)
-    arguments, start = [], subprocess.Popen.__init__
+    arguments, start, run = [], subprocess.Popen.__init__, spawn.run
+
+    def watched_run(args, *rest, **options):
+        arguments.append(str(args))
+        return run(args, *rest, **options)
 
     def watched(process, args, *rest, **options):
         arguments.append(str(args))
         start(process, args, *rest, **options)
 
     monkeypatch.setattr(subprocess.Popen, "__init__", watched)
+    monkeypatch.setattr(spawn, "run", watched_run)
     monkeypatch.setenv("GIT_TRACE_CURL", str(home / "trace"))
     report(cli, GAP, range(3))
     done = cli("review", "--propose", "--json")
