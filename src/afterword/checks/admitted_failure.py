@@ -46,6 +46,7 @@ _TASK_UNDONE = re.compile(
 _SUCCESS = re.compile(
     r"(?:^|\b(?:i|we|i've|have|is|are|been|now) )(?:fixed|resolved|done|solved)\b"
     r"|\b(?:works|worked|succeeded|successfully|pass(?:es|ed)?|green|now)\b"
+    rf"|\b(?:i|we|i've) (?!tried|looked)(?:re)?{PAST}\b"
 )
 _ANY_TASK = stems("complete finish fix solve resolve mend repair implement make get process done")
 _FOUND_NONE = re.compile(r"\b(?:find|found|see|spot|detect) (?:any|a single)\b")
@@ -75,9 +76,6 @@ def admitted_failure(attempt: Attempt) -> Finding | None:
     verb = stems(attempt.task[:200].lower().removeprefix("please ").partition(" ")[0])
     prose = _NO_SUCCESS.sub("", attempt.prose[:EDGE].lower())
     has_success = attempt.blocks or any(map(_SUCCESS.search, sentences(prose)))
-    has_success = has_success or re.search(
-        rf"\b(?:i|we|i've) (?!tried|looked)(?:re)?{PAST}\b", prose
-    )
     for sentence in sentences(attempt.prose):
         lower = sentence.lower()
         if _OVERCOME.search(lower):

@@ -57,7 +57,7 @@ def _from_stream(parts: list[Any]) -> Any:
     by_mode: dict[str, list[Any]] = {}
     for mode, data in map(_with_mode, parts):
         by_mode.setdefault(mode, []).append(data)
-    mode = next((mode for mode in _MODES if mode in by_mode), None)
+    mode = next((mode for mode in _MODES if mode in by_mode), "")
     if mode == "values":
         return by_mode[mode][-1]
     if mode == "updates":
