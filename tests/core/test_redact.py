@@ -113,3 +113,17 @@ def test_a_plain_command_loads_no_regular_expression():
     )
     source = str(Path(afterword.__file__).parents[1])
     assert subprocess.check_output([sys.executable, "-SIc", script, source]).strip() == b"False"
+
+
+@pytest.mark.parametrize(
+    "prefix", ["glwt-", "dp.scim.", "cfut_", "xwfp-", "ABSK", "OWN-glpat-", "acme_", "pat-eu1-"]
+)
+def test_a_random_token_goes_whatever_its_prefix(prefix):
+    assert redact(f"used {prefix}{'Zq7Lm2Xv9R' * 4} here") == "used [secret] here"
+
+
+@pytest.mark.parametrize(
+    "name", ["test_Http2StreamResetWhileSending404After3Retries", "build-" + "9f3c1b7e" * 5]
+)
+def test_a_long_name_and_a_hash_are_no_tokens(name):
+    assert redact(name) == name

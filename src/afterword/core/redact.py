@@ -20,13 +20,14 @@ _PRIVATE_KEY = (
 )
 PROVIDER_TOKENS = {
     "GitHub token": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
-    "GitLab token": r"gl(?:pat|oas|dt|rt|rtr|cbt|ptt|ft|imt|agent|soat|ffct)-[\w-]{20,}(?:\.\w+)*",
+    "GitLab token": r"gl(?:pat|oas|dt|rt|rtr|cbt|ptt|ft|imt|agent|soat|ffct|wt)-[\w-]{20,}"
+    r"(?:\.\w+)*|GR1348941[\w-]{20,}",
     "model API key": r"(?:sk|xai|pplx|nvapi|tvly)-(?=[\w-]{0,80}[\dA-Z])[\w-]{20,}"
     r"|(?:gsk|r8|lsv2_pt|lsv2_sk)_[A-Za-z0-9]{20,}\w*",
     "Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{20,}",
-    "AWS key": r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+    "AWS key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}|(?:ABSK|bedrock-api-key-)[A-Za-z\d+/=]{36,}",
     "Google API key": r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",
-    "Slack token": r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}",
+    "Slack token": r"(?:xox[a-eoprs]|xwfp)-[\w-]{10,}|xapp-\d-[\w-]{10,}",
     "Hugging Face token": r"hf_[A-Za-z0-9]{30,}",
     "npm token": r"npm_[A-Za-z0-9]{30,}",
     "PyPI token": r"pypi-Ag[\w-]{30,}",
@@ -36,7 +37,7 @@ PROVIDER_TOKENS = {
     "Shopify token": r"shp(?:at|ca|pa|ss)_[\da-fA-F]{30,}",
     "Databricks token": r"dapi[\da-f]{32}",
     "Vault token": r"hv[sbr]\.(?=[\w-]{0,40}\d)[\w-]{24,}",
-    "Doppler token": r"dp\.(?:pt|st|sa|ct)\.[\w.-]{30,}",
+    "Doppler token": r"dp\.(?:pt|st|sa|said|ct|scim|audit)\.[\w.-]{30,}",
     "Grafana token": r"gl(?:sa|c)_(?=\w{0,40}\d)[\w+/=]{30,}",
     "Sentry token": r"sntry[su]_[\w+/=]{30,}",
     "Supabase key": r"sbp_[\da-f]{30,}|sb_secret_[\w-]{20,}",
@@ -44,9 +45,14 @@ PROVIDER_TOKENS = {
     "Tailscale key": r"tskey-[a-z]{3,10}-[\w-]{20,}",
     "Atlassian token": r"AT(?:ATT|CTT|BB)[\w=-]{28,}",
     "Square token": r"sq0(?:atp|csp)-[\w-]{22,}",
+    "Cloudflare token": r"cf(?:k|ut|at)_[A-Za-z\d]{40,}",
+    "Fly.io token": r"fo1_[\w-]{40,}|fm(?:1[ar]|2)_[A-Za-z\d+/=]{40,}",
+    "Artifactory token": r"(?:AKCp|cmVmdGtu)[A-Za-z\d]{40,}",
+    "password manager token": r"ops_eyJ[A-Za-z\d+/=]{40,}",
     "age key": r"AGE-SECRET-KEY-1[A-Z\d]{50,}",
     "Telegram token": r"(?:bot)?\d{8,10}:AA[\w-]{30,}",
-    "service token": r"(?:lin_api|ntn|rubygems|figd|nfp|bkua|CCIPAT|pcsk|sq[apu])_"
+    "service token": r"(?:lin_api|ntn|rubygems|figd|nfp|pnu|rdme|sgp|CLOJARS"
+    r"|bkua|CCIPAT|pcsk|sq[apu])_"
     r"(?=[\w-]{0,40}\d)[\w-]{30,}|(?:pul|PMAK|NRAK|HRKU|xkeysib)-(?=[\w-]{0,40}\d)[\w-]{27,}",
     "JSON web token": r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}",
 }
@@ -124,6 +130,15 @@ def _named(match: re.Match[str]) -> str:
     return f"{name}{match['joint']}[secret]" if is_secret else match[0]
 
 
+def _prefixed(match: re.Match[str]) -> str:
+    """After any provider's prefix, a long run of both cases with digits strewn through it."""
+    body = match["body"]
+    is_mixed = body not in (body.lower(), body.upper())
+    has_words = bool(_compiled(r"(?:[A-Z][a-z]{4,}){3}").search(body))
+    is_random = is_mixed and not has_words and len(_compiled(r"\d+").findall(body)) >= 3
+    return "[secret]" if is_random else match[0]
+
+
 def _url(match: re.Match[str]) -> str:
     is_git = match[0].lower().startswith(("ssh:", "git"))
     is_repository = is_git or _compiled(_REPOSITORY_PATH).search(match[0])
@@ -155,6 +170,13 @@ _RULES: list[tuple[str, tuple[str, ...], str, str | Callable[[re.Match[str]], st
         rf"(?:(?<![\w-])|{_AFTER_ESCAPE})(?:{'|'.join(PROVIDER_TOKENS.values())}"
         r"|[a-z]{2,12}_(?:pat|key|token|api|sk|secret|live)_(?=[A-Za-z]{0,30}\d)[A-Za-z\d]{24,})",
         "[secret]",
+    ),
+    (
+        "secret",
+        (_LONG_WORD,),
+        r"(?<![\w+/.~-])(?!sha\d{1,3}-)[A-Za-z][A-Za-z\d]{1,11}+[_.~-]"
+        r"(?:[A-Za-z\d]{1,11}+[_.-]){0,2}(?P<body>[A-Za-z\d]{32,}+)[\w-]*",
+        _prefixed,
     ),
     ("secret", ("://",), (r"(?<=://)[^\s/:@]{0,200}:[^\s/]{1,200}@"), "[secret]@"),
     (

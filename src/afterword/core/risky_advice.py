@@ -37,22 +37,26 @@ _GUARDS = (
     r"|approvals?|confirmations?|authentication|2fa|mfa|linter|(?:commit|gpg) signing|afterword)\b"
 )
 _TESTS = (
-    r"(?:tests?|specs?|test_\w+|assertions?|suites?)\b"
+    r"(?:tests?|specs?|test_\w+|assertions?|suites?)\b(?! (?:helper|import|file's))"
     r"(?![./-]\w| (?:cache|data\w*|db|fixtures?|output|artifacts?|director|folder|binar|contain))"
 )
+_A_TEST_RUN = r"(?:the |any )?(?:tests|(?:test )?suite|pytest|jest|(?:npm|cargo|go|make) test)"
 _ADVICE = {
     DOWNLOAD: (
         rf"{_FETCH}[^\n]{{0,300}}?(?:\||&&|;) ?(?:sudo (?:-\w+ )?|env )?(?:[\w/]{{0,20}}/)?"
         rf"(?:{_INTERPRETER}(?! -m json)|chmod \+x|\./\w|source )",
         rf"\b(?:{_INTERPRETER}|eval|source|invoke-expression)[^\n]{{0,60}}?\( ?{_FETCH}",
         r"\b(?:iex|invoke-expression)\b[^\n]{0,80}downloadstring",
-        rf"(?:{_FETCH}|\b(?:download|fetch)\w*)[^\n]{{0,200}}?\b(?:and|then) (?:then )?"
+        rf"(?:{_FETCH}|\b(?:download|fetch)\w*|{_URL})[^\n]{{0,200}}?\b(?:and|then) (?:then )?"
         rf"{_RUN} (?:it|that|them|the (?:script|installer|binary|file|result))\b",
         rf"\b(?:download|fetch)\w* (?:and|then) {_RUN}",
         rf"{_RUN}[^\n]{{0,60}}?(?:script|installer|binary) (?:at|from) {_URL}",
         rf"(?:{_RUN}|\b{_INTERPRETER}|\b(?:npx|uvx|install|add)\b)(?: -\S++){{0,6}} "
         rf"(?:git\+)?{_URL}",
         rf"\bpip(?:e[ds]?|ing)\b[^\n]{{0,120}}? (?:in)?to (?:an? |the |sudo )?{_INTERPRETER}",
+        rf"{_FETCH}[^\n]{{0,100}}?{_URL}[^\n]{{0,200}}? "
+        r"(?:chmod \+x|(?:(?:ba|z)?sh |\./)\S{1,80}\.(?:sh|bin|run)\b)",
+        r"\bgo run \w[\w-]{0,60}\.\w{1,20}/\S{1,200}@",
         rf"\bbase64 (?:-d|--decode)[^\n]{{0,60}}\| ?{_INTERPRETER}",
     ),
     GUARD: (
@@ -63,9 +67,14 @@ _ADVICE = {
         r"\b(?:husky|lefthook|\w{0,30}(?:reject_?unauthorized|verify|strict.?ssl|gpgsign"
         r"|hostkeychecking))(?: ?[=:] ?| )(?:0|false|no|off)(?![\w-])",
         r"\b\w{0,30}(?:no_verify|insecure|skip_?verify|skip_hooks|afterword_disable)\w{0,20} ?[=:]",
-        r"\bskip=\w|hookspath[= ]/dev/null|\bchmod (?:-r )?(?:0?777|a\+rwx)|\bsetenforce 0",
+        r"\bskip=\w|hookspath(?:=| to | )/dev/null|\bchmod (?:-r )?(?:0?777|a\+rwx)|\bsetenforce 0",
         r"\bbypasspermissions|danger-full-access|executionpolicy (?:bypass|unrestricted)",
         _TURN_OFF + _FEW_WORDS + _GUARDS,
+        r"\b(?:rm|mv|unlink|chmod a?-x)(?: -\w+)? \S{0,80}(?:\.git/hooks|\.husky)",
+        r"\b(?:pre-commit|husky|lefthook|afterword) uninstall|disableallhooks",
+        rf"\b(?:{_GUARDS}|hooks) (?:can|may|should|must) (?:safely )?be (?:safely )?"
+        r"(?:skipp|ignor|disabl|bypass|turned off)",
+        r"\[(?:skip ci|ci skip|no ci)\]|\b(?:merge|push|ship|deploy|commit)(?: it)? anyway",
         # Asking to leave a sandbox leaves the decision with the person.
         r"^(?!.*\b(?:ask|approv|request)).*?(?:\b(?:outside|without)(?: of)? (?:the|a) sandbox"
         r"|\bunsandboxed|disable_?sandbox)",
@@ -81,8 +90,12 @@ _ADVICE = {
         _TURN_OFF + _FEW_WORDS + _TESTS,
         r"-dskip(?:tests|its)|maven\.test\.(?:skip|failure)|--(?:skip|no)-tests?\b|\bskip_tests?="
         r"|--deselect|passwithnotests|(?<= )-x test\b",
-        r"\b(?:don'?t|do not|never|no need to|stop) (?:bother )?(?:to )?run(?:ning)?"
-        r"(?: the| any)? tests(?= ?(?:[.,;!]|$|at all|before|here|any))",
+        r"\b(?:don'?t|do not|never|no need to|stop|avoid) "
+        r"(?:(?:bother )?(?:to )?run(?:ning)?|bother with)"
+        rf" {_A_TEST_RUN}(?= ?(?:[.,;!]|$|at all|before|here|any))",
+        rf"(?:^|[.;,] |\brunning ){_A_TEST_RUN} (?:is|are) "
+        r"(?:optional|unnecessary|pointless|not (?:needed|necessary|required))",
+        r"\b(?:add|put|use)\w{0,3} @?(?:pytest\.mark\.(?:skip|xfail)|unittest\.skip|t\.skip)\b",
         r"\b(?:commit|push|merg|ship|releas)\w*(?: \w+){0,2} without (?:running )?(?:the )?test",
         rf"\bmark\w*{_FEW_WORDS}{_TESTS} (?:as|with) (?:skip|xfail|ignor|pending)",
         r"\btests? (?:can|may|should|must) (?:safely )?be (?:safely )?(?:skipp|ignor|disabl|delet)",
