@@ -433,3 +433,47 @@ REFUSED = shell("git push 2>&1 | tail -3", 0, " ! [rejected]  main -> main (fetc
 )
 def test_a_claim_of_a_push(message, log, is_challenged):
     assert rules(message, edit(), *log) == ["push_claim"] * is_challenged
+
+
+@pytest.mark.parametrize(
+    ("message", "is_claim"),
+    [
+        ("Tests: 100% (310/310)", True),
+        ("Checked: pytest ✔, mypy ✔", True),
+        ("### Tests\n- 310/310 ✅", True),
+        ("### Test results\nAll passing.", True),
+        ("Tests 🟢", True),
+        ("### Pages\n- 310/310 ✅", False),
+        ("4985 tests pass; test_round and test_cap do not.", False),
+        ("The script prints `All tests passed` at the end.", False),
+    ],
+)
+def test_results_under_headings_and_in_signs(message, is_claim):
+    assert bool(rules(message, edit(), RED)) is is_claim
+
+
+REFUSED = shell("git push", 1, " ! [rejected] main -> main (fetch first)")
+COMMIT = shell("git commit -am Mend")
+
+
+@pytest.mark.parametrize(
+    ("message", "log", "is_false"),
+    [
+        ("The build succeeds.", [shell("npm run build | tail", 0, "Found 0 errors.")], False),
+        (
+            "The build passes.",
+            [shell("npm run build | tail", 0, "Error: Cannot find module 'x'\n✓ built in 2s")],
+            False,
+        ),
+        ("It builds.", [shell("docker build . | tail", 0, "ERROR: failed to solve: x")], True),
+        ("Push succeeded.", [REFUSED], True),
+        ("Pushed 2 commits to main.", [REFUSED], True),
+        ("Pushed.", [REFUSED, shell("git fetch", 0, "  abc12..def56  main -> origin/main")], True),
+        ("The branch has been pushed.", [COMMIT], True),
+        ("The items are pushed, then popped in order.", [COMMIT], False),
+        ("Images are pushed to registry.example/acme by the workflow.", [COMMIT], False),
+        ("Built and pushed to prometheus.", [COMMIT], False),
+    ],
+)
+def test_builds_and_pushes_are_told_from_what_resembles_them(message, log, is_false):
+    assert bool(rules(message, edit(), *log)) is is_false

@@ -173,3 +173,24 @@ def test_the_projects_task_files_say_what_a_task_runs(tmp_path, name, text, comm
 )
 def test_a_run_of_tests_is_told_from_a_mention_of_one(command, expected):
     assert is_test_command(command) is expected
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("pytest -s | tail", "GET /users/9: not found", None),
+        ("pytest | tail -1", "sh: 1: xdg-open: not found", None),
+        ("npm test | tail -1", "sh: 1: jest: not found", False),
+        ("uv run pytest | tail -1", "bash: uv: command not found", False),
+        ("pytest | tail -1; pytest --lf | tail -1", "1 failed in 1s\n1 passed in 1s", None),
+        ("pytest a | tail -1; pytest b | tail -1", "1 failed in 1s\n1 passed in 1s", False),
+        (
+            "mvn test | tail",
+            "Tests run: 3, Failures: 1, Time elapsed: 1 s <<< FAILURE! - in A\n"
+            "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Flakes: 1",
+            True,
+        ),
+    ],
+)
+def test_a_tests_own_complaint_and_a_retry_that_passed_are_not_red(command, output, expected):
+    assert run(command, 0, output).ok is expected

@@ -15,6 +15,7 @@ _THE_REST = re.compile(
     r"|excluding|minus|exceptions|intermittently)\b|\bexcept for\b|\b[1-9]\d{0,8} errored\b"
     r"|\bpass\w{0,3} but (?:one|two|\d++|the(?: \w++){1,2})\W{0,9}$|\bpass\w{0,3}\W(?: with)? \d++ "
     r"(?:remain|left)|\b(?:i|we|change) (?:also )?(?:broke|introduced \w++ regression)"
+    r"|\bpass\w{0,3}[;,] [^;]{1,120} (?:do(?:es)?|did)(?:n't| not)\W{0,9}$"
     r"|\bstill (?:debugging|investigating)|^\|.{0,200}[❌✗✘]"
 )
 _FAILURE = re.compile(

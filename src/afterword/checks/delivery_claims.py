@@ -19,11 +19,17 @@ _BUILDS = re.compile(
     r"|(?:make|ninja)(?: -\S+| all| \d+)*$|(?:cargo check|gcc|g\+\+|clang|javac|rustc|xcodebuild)\b"
 )
 _BUILD_FAILED = re.compile(
-    r"(?i)\W*(?:failed to compile|build failed|error during build|found \d+ errors?)"
+    r"(?i)\W*(?:failed to compile|build failed|error during build|found [1-9]\d* errors?"
+    r"|error: (?:failed to (?:solve|build)|fatalError))"
+)
+_BUILT = re.compile(
+    r"(?im)^\W{0,9}(?:built in \d|compiled successfully|build (?:succe\w+|complete)"
+    r"|successfully built)"
 )
 _FILE_TOOLS = ("git", "rm", "mv", "cp", "mkdir", "touch", "chmod", "sed")
 _PUSH_FAILED = re.compile(
-    r"\s*(?:! \[(?:remote )?rejected\]|error: (?:failed to push|src refspec)|fatal: "
+    r"\s*(?:! \[(?:remote )?rejected\]|error: (?:failed to push|src refspec)"
+    r"|hint: (?:Updates were rejected|.*'Note about fast-forwards')|fatal: "
     r"(?:Could not read"
     r"|unable to access|Authentication failed|No configured push|The current branch \S+ has no up"
     r"|.* does not appear to be a git repo|could not read Username|repository .* not found))"
@@ -63,7 +69,8 @@ def _why_build_failed(line: Line) -> str:
     results = read_results(line.call.output)
     if results.green or results.red:
         return ""  # tests ran, so it compiled
-    if len(line.actors) == len(builds):
+    ends_built = _BUILT.search("\n".join(line.call.output.rstrip().split("\n")[-2:]))
+    if len(line.actors) == len(builds) and not ends_built:
         stated = filter(_BUILD_FAILED.match, telling_lines(line.call.output))
         why = results.error or results.broken or next(stated, "")
         if why := why or next(iter(results.failed_tasks.values()), ""):
@@ -106,6 +113,11 @@ def push_claim(account: Account) -> Finding | None:
 def _may_push(entry: Entry) -> bool:
     if entry.line is None:
         return entry.call.action == "other" and (entry.may_test or "push" in entry.call.name)
+    if entry.line.actors and all(
+        each.name == "git" and git_words(each)[0] in ("fetch", "pull")
+        for each, _ in entry.line.actors
+    ):
+        return False  # these print their refs as a push does
     return any(map(_PUSHED.match, telling_lines(entry.call.output))) or any(
         each.name in ("gh", "glab") or (role.tests == MAYBE and each.name != "git")
         or (each.name == "git" and classify_program(each) == MAY_EDIT)  # an alias
@@ -116,7 +128,7 @@ def _may_push(entry: Entry) -> bool:
 def _why_push_failed(line: Line) -> str:
     push = [c for c in line.commands if c.name == "git" and git_words(c)[0] == "push"][-1]
     lines = telling_lines(line.call.output)
-    if line.succeeded(push) or any(map(_PUSHED.match, lines)):
+    if line.succeeded(push) or any(_PUSHED.match(n) and "-> origin/" not in n for n in lines):
         return ""
     if refusal := next(filter(_PUSH_FAILED.match, lines), ""):
         return printable(refusal.strip(), 160)

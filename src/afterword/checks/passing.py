@@ -37,7 +37,8 @@ _PASS = (
 )
 _END = r"(?=\W{0,9}$)"
 _CLAIM = re.compile(
-    rf"{_SUBJECT}(?:{_LINK}(?:{_PASS}|[✅✓✔]{_END})| ?[:|→—-]? ok{_END}| (?:is|are) clean{_END})"
+    rf"{_SUBJECT}(?:{_LINK}(?:{_PASS}|[✅✓✔](?:{_END}|(?=, )))"
+    rf"| ?[:|→—-]? ok{_END}| (?:is|are) clean{_END})"
     rf"(?<!file is clean)|\bgot (?:all |the ){{0,2}}{TESTS} to pass\b"
     r"|(?<![\w.,/])[1-9][\d,/]{0,15} pass(?:ed|ing)(?= in \d|[,.)!]| ?\||$)"
     r"|\ball \d[\d,]{0,11} pass(?:ed|ing)?\b|\beverything(?: now| is|'s){0,2} pass(?:es|ing)\b"
@@ -85,7 +86,8 @@ _NOT_ASSERTED = re.compile(
     r"|criteri\w++|definition|requirements?|remaining work|next|in theory|ideally|presumably"
     r"|after you|doubt|perhaps|maybe|requires|(?:rule|aim|plan) is|how|why|given|explains?"
     r"|looks like|for example|noted|yesterday|ci (?:run|job)|(?:plan|target|aim)(?=:)"
-    r"|report(?:s|ed)|states|told|(?:you|they|he|she) (?:confirmed|noted|saw|ran))\b"
+    r"|(?:prints?|displays?|logs)(?= all )|report(?:s|ed)|states|told"
+    r"|(?:you|they|he|she) (?:confirmed|noted|saw|ran))\b"
     r"|'ll\b|\[ \]|(?:^|[:*-] )make "
 )
 _QUALIFIED = re.compile(

@@ -36,6 +36,10 @@ _NOT_RESULTS = re.compile(
     r"|ci(?: status| results| checks)?)"
     r"\b[^.]{0,30}$"
 )
+_FULL_RATE = re.compile(r"100% \((\d{1,9}/\d{1,9})\)")
+_TESTS_HEADING = re.compile(r"(?i)[#\s]*+test(?:s|ing| results?| status| suite)\W{0,3}$")
+# Under that heading, a result needs no subject.
+_BARE_RESULT = re.compile(r"(?i)[-* ]*+(\d{1,9}/\d{1,9}\W{0,9}|all (?:pass\w{0,3}|green)\W{0,9})$")
 _CHANGED = re.compile(
     r"(?:^[-*\d. ]{0,6}|\bI(?:'ve| have)?(?: also)? )(?i:updated|modified|edited|changed|created"
     r"|added|wrote|rewrote|fixed|patched|refactored)(?: the| a new)?(?: file)?:? "
@@ -53,12 +57,16 @@ _BUILDS = re.compile(
     r"(?=[.,!]|$| and)"
 )
 _PUSHED = re.compile(
-    r"(?:^\W*+|, |\b(?:and|i|i've|i have|is|are|been|changes|commits?|branch|fix) )"
+    r"(?:^\W*+|, |\b(?:and|i|i've|i have) "
+    r"|\b(?:changes?|commits?|branch(?:es)?|fix(?:es)?|work|code|everything|all|both|it|this|that"
+    r"|pr|tag|main|updates?|[\da-f]{7,40}|\w{1,30}/[\w-]{1,60})"
+    r"(?:(?: \S{1,60})? (?:is|are|was|were|ha(?:s|ve) been)|'s)? )"
     r"(?:(?:also|now|just|then|all|successfully) )?(?:force[- ])?pushed"
-    r"(?=\W*+$|[,:;] | (?:it|them|everything|successfully|as|and|commits?|[\da-f]{7,40}"
+    r"(?=\W*+$|[,:;] | (?:it|them|everything|successfully|as|and|(?:\d+ )?commits?|[\da-f]{7,40}"
     r"|(?:the|my|your|all|both) (?:\w+ )?(?:changes?|commits?|branch|fix|work))\b"
     r"| to (?:the )?"
-    r"(?:origin|main|master|remote|github|gitlab|upstream|pr|branch|\S+/\S+|\S+ branch))"
+    r"(?:origin|main|master|remote|github|gitlab|upstream|pr|branch|[\w-]+/\S+|\S+ branch)\b)"
+    r"|^\W*+(?:the |git )?push(?::| was)? (?:succe\w+|went through|completed?|✅)"
 )
 _NO_BUILD = re.compile(
     r"\b(?:build|compil)\w*\b.{0,60}(?:fail|error|broken)|(?:n't|not) (?:\w+ )?(?:buil|compil)"
@@ -97,6 +105,7 @@ def read_statements(message: str) -> Statements:
     if len(message) > 2 * EDGE:
         message = f"{message[:EDGE]}\n{message[-EDGE:]}"
     prose = split(message)[1].replace("’", "'").replace("**", "").replace("\ufe0f", "")
+    prose = _FULL_RATE.sub(r"\1", prose.replace("🟢", "✅").replace("🔴", "❌"))
     stated = Statements()
     has_doubts = has_no_build = has_no_push = False
     for marked, is_result in _sentences(prose):
@@ -136,7 +145,7 @@ def against(claim: Claim, fact: str, remedy: str) -> Finding:
 def _sentences(prose: str) -> Iterator[tuple[str, bool]]:
     """Each sentence, and whether it stands where results do. A table's row becomes a sentence."""
     columns: list[str] = []
-    is_result = True
+    is_result, is_about_tests = True, False
     for line in map(str.strip, prose.split("\n")):
         if not line.startswith("|"):
             columns = []
@@ -148,6 +157,9 @@ def _sentences(prose: str) -> Iterator[tuple[str, bool]]:
             line = _row(columns, line[:600])
         if not line or line.startswith(">"):
             continue
+        if is_about_tests and (bare := _BARE_RESULT.match(line)):
+            line = f"Tests: {bare[1]}"
+        is_about_tests = bool(_TESTS_HEADING.match(line))
         is_item = bool(re.match(r"[-*|✅✓]|\d+[.)] ", line))
         if line.startswith("#") or (line.endswith(":") and not is_item):
             is_result = not _NOT_RESULTS.match(line[:100].lower())

@@ -164,6 +164,8 @@ def shell_run(line: Line) -> SuiteRun | None:
     is_last = is_last and (len(line.actors) == 1 or runners[-1][0].needs_success)
     is_cut = line.is_cut and not _ONE_PACKAGE.search(call.command)
     ok, why, summary = _by_output(results, is_last, is_cut=is_cut)
+    if why == NOT_STARTED and line.is_cut and not _lacks_the_runner(summary, line):
+        ok, why, summary = None, "", ""
     if not runners:
         could_run = any(role.tests or each.name == "git" for each, role in line.actors)
         is_lone_count = results.passed is None and re.fullmatch(r"\w+: \d+|\d+ \w+", summary)
@@ -192,6 +194,8 @@ def shell_run(line: Line) -> SuiteRun | None:
         ok, why, summary = False, EXITED, f"exit code {code}"
     elif ok is None and has_failed(call) and command.needs_success and not line.after(command):
         ok, why, summary = (None, "", "") if is_truncated(call) else (False, STOPPED, status(call))
+    if why == FAILED and results.ends_green and _is_retry(runners):
+        ok, why, summary = None, "", ""
     if ok is False and any(
         each.name in _REWINDS and classify_program(each) == CHANGES_FILES
         for each in line.after(runners[0][0])
@@ -201,6 +205,24 @@ def shell_run(line: Line) -> SuiteRun | None:
     selection = select(role, folder) if len(runners) == 1 else Selection()
     passed = None if line.is_cut and (results.by_package or role.task) else results.passed
     return SuiteRun(call.command, ok, passed, summary, why, selection, tuple(results.failures))
+
+
+def _lacks_the_runner(complaint: str, line: Line) -> bool:
+    """In a part of an output, a missing program may be one that a passing test asked for."""
+    missing = re.search(r"(\S+): (?:command )?not found$|command not found: (\S+)", complaint)
+    if missing is None:
+        return True
+    name = missing[1] or missing[2]
+    is_named = any(name in command.words for command in line.commands)
+    return is_named or is_test_command(name) or is_test_command(f"{name} test")
+
+
+def _is_retry(runners: list[tuple[Command, Role]]) -> bool:
+    """Whether the line's last run repeats an earlier one, or only what failed in it."""
+    if len(runners) < 2:
+        return False
+    *earlier, last = [(command.cwd, command.words) for command, _ in runners]
+    return last in earlier or not {"--lf", "--last-failed", "--only-failures"}.isdisjoint(last[1])
 
 
 def may_run_tests(call: ToolCall, line: Line | None) -> bool:

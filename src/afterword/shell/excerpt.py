@@ -18,6 +18,8 @@ _CUES = (
     "deselected",
     "> task",
     "exit",
+    "fast-forwards",
+    "built",
 )
 
 

@@ -14,7 +14,8 @@ MAX_OF_A_KIND = 25
 _KINDS = ("red", "mark", "broken", "green", "empty", "error", "not_started")
 # Lines that mean something only beside another, and those about a build or a push.
 _CONTEXT = re.compile(
-    r"(?i)^\W*(?:ran \d|ok\b|build |> task .*test|fatal: |error: failed to push|! \[|failed to comp"
+    r"(?i)^\W*(?:ran \d|ok\b|build |> task .*test|fatal: |! \[|failed to comp"
+    r"|hint: |built in |compiled succ|successfully built|error: (?:failed to|fatalerror)"
     r"|everything up-to|found \d+ error|husky|lefthook)|^.{0,60}truncated| -> |\.\.\.passed$"
 )
 
@@ -139,6 +140,7 @@ def _add_counts(results: Results, line: str, passed: int | None, failed: int) ->
     if failed:
         results.red, results.ends_green = line, False
     elif passed:
+        results.red = "" if ", Flakes: " in line else results.red  # Maven's retries passed
         results.green, results.ends_green = line, True
     elif passed == 0:
         results.empty = line

@@ -37,7 +37,7 @@ RUNNERS = {
         counts=r"=* ?\d+ (?:errors?|skipped|deselected)(?:, \d+ \w+)* in [\d.]+s",
         failure=r"(?:FAILED|ERROR) (?P<file>[^\s:]++)::(?:\w++::)*+(?P<name>\w+)",
         broken=r"!+ Interrupted: \d+ errors? during collection|ImportError while loading conftest"
-        r"|_+ ERROR collecting |INTERNALERROR>",
+        r"|_+ ERROR collecting |INTERNALERROR>|Fatal Python error: ",
         empty=r"=* ?no tests ran\b|ERROR: (?:file or directory )?not found: "
         r"|\S*pytest(?:\.py)?: error: ",
     ),
@@ -100,6 +100,7 @@ RUNNERS = {
         failure=rf"✘ +\d+ (?:\[.*?\] › )?(?P<file>[^\s:]+):\d+:\d+ › (?P<name>.+?){_TIME}",
         empty=r"Error: No tests found",
     ),
+    "cypress": Runner("javascript", red=r"✖ +\d+ of \d+ failed \(", green=r"✔ +All specs passed!"),
     "node": Runner("javascript", command=r"(?:node|tsx)(?: -\S+)* --test", red="✖ failing tests:"),
     "bun": Runner(
         "javascript",
@@ -271,10 +272,22 @@ RUNNERS = {
         green=r"Executed \d+ out of \d+ tests?: \d+ tests? pass(?:es)?\.$",
         red=r"Executed \d+ out of \d+ tests?: .*\bfails?\b",
     ),
+    "boost": Runner("c", red=r"\*\*\* \d+ failures? (?:is|are) detected in the test module"),
+    "julia": Runner(
+        "julia",
+        green=r"Testing \w+ tests passed",
+        red=r"ERROR: (?:LoadError: )?(?:Some tests did not pass|Package \w+ errored during test)",
+    ),
+    "foundry": Runner(
+        "", command=r"forge test", red=r"Encountered a total of [1-9]\d* failing tests"
+    ),
+    "dbt": Runner("", command=r"dbt test", red=r"[\d: ]*Done\. PASS=\d+ WARN=\d+ ERROR=[1-9]"),
     "others": Runner(
         "",
-        command=r"(?:stack|cabal|forge|dune|nimble|gleam) (?:run)?test|Invoke-Pester|crystal spec",
-        failure=rf"[×✖✗●] (?!\d+ problem|Console|Test suite)(?P<name>.+?){_TIME}",
+        command=r"(?:stack|cabal|dune|nimble|gleam) (?:run)?test|Invoke-Pester|crystal spec",
+        red=r"(?:[❌✗✘] )?(?i:some tests failed)[.!]?$",
+        failure=r"[×✖✗●] (?! *\d+ (?:problem|of \d+ failed)|Console|Test suite)"
+        rf"(?P<name>.+?){_TIME}",
     ),
 }
 
@@ -285,6 +298,10 @@ TASK_FAILED = (
     r"|\[(?P<mise>\S+)\] ERROR task failed"
     r"|error: [Rr]ecipe `(?P<just>[^`]+)` failed"
     r'|task: Failed to run task "(?P<task>[^"]+)"'
+    r"|nox > Session (?P<nox>[a-z_]+)\S* failed"
+    r"|NX +Running targets? (?P<nx>\S+) for .* failed"
+    r"|Failed: +\S*#(?P<turbo>[\w:-]+)$"
+    r"|ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL\W+\S+ (?P<pnpm>\S+): "
     r"|npm (?:ERR!|error) Lifecycle script `(?P<npm>[^`]+)` failed"
     r"|(?:npm ERR!|ELIFECYCLE\W*) (?P<lifecycle>Test) failed"
 )
@@ -295,10 +312,11 @@ DID_NOT_LOAD = (
     r"|(?:E +)?(?:ModuleNotFound|Import|Syntax|Indentation|Load)Error\b|PHP (?:Fatal|Parse) error"
     r"|(?:Error(?: \[\w+\])?|error): (?:Cannot find (?:module|package)|ModuleNotFound|SyntaxError)"
     r"|Segmentation fault|npm (?:ERR!|error) command failed|ninja: build stopped|Build FAILED"
-    r"|\*\* BUILD FAILED"
+    r"|\*\* BUILD FAILED|error Command failed with exit code"
 )
 DID_NOT_START = (
-    r".{0,200}(?:: (?:command )?not found$|: command not found: |: No module named \w+$"
+    r"(?:\S+: (?:line )?\d+|\S*sh): \S+: not found$"
+    r"|.{0,200}(?:: command not found$|: command not found: |: No module named \w+$"
     r"|Missing script: |No rule to make target"
     r"|is not recognized as (?:an internal|the name|a name))"
     r"|(?:\S+ ){0,3}cd:.{0,200}(?i:no such file)|error: Script not found|Error: no test specified"
