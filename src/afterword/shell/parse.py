@@ -101,7 +101,7 @@ class _Reader:
         self.depth = depth
         self.at = 0
         self.braces: int | None = None  # how many are open, while a function is being defined
-        self.heredocs: list[tuple[Command, str, bool]] = []
+        self.heredocs: list[tuple[Command, str, bool, bool]] = []
 
     def read_list(self, closing: bool) -> None:
         text, command, piped = self.text, Command(self.cwd), False
@@ -190,11 +190,12 @@ class _Reader:
         self.at += len(operator)
         while text.startswith((" ", "\t"), self.at):
             self.at += 1
+        start = self.at
         word, pattern = self._word()
         if operator == "<<<":
             command.stdin = word
         elif operator.startswith("<<"):
-            self.heredocs.append((command, word, operator == "<<-"))
+            self.heredocs.append((command, word, operator == "<<-", text[start : self.at] == word))
         elif operator.endswith("&") and (descriptor or word.rstrip("-").isdigit() or word == "-"):
             return  # one descriptor copied to another
         elif word:
@@ -203,7 +204,7 @@ class _Reader:
 
     def _read_heredocs(self) -> None:
         pending, self.heredocs = self.heredocs, []
-        for command, delimiter, strips_tabs in pending:
+        for command, delimiter, strips_tabs, is_expanded in pending:
             lines = []
             while self.at < len(self.text):
                 end = self._find("\n", self.at, or_end=True)
@@ -213,6 +214,20 @@ class _Reader:
                     break
                 lines.append(line + "\n")
             command.stdin = "".join(lines)
+            if is_expanded and self.depth < MAX_DEPTH:
+                body = _Reader(command.stdin, self.cwd, self.commands, {}, self.depth + 1)
+                body._substitutions()
+
+    def _substitutions(self) -> None:
+        """The commands in a heredoc whose delimiter has no quotes, which the shell runs."""
+        text = self.text
+        if "`" not in text and "$(" not in text:
+            return
+        while self.at < len(text):
+            char = text[self.at]
+            self.at += 1 + (char == "\\")
+            if char in "$`":
+                self._expansion(char, quoted=True)
 
     def _word(self) -> tuple[str, str]:
         """The next word, and its glob if it has unquoted wildcards."""

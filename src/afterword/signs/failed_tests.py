@@ -34,15 +34,24 @@ _CALL = re.compile(
 _WHOLE_FILE = re.compile(r"pytestmark\b.{0,40}\.(?:skip|xfail)|xdescribe\b|describe\.skip\(")
 _CHECK = re.compile(
     r"(?i)assert|expect|\b(?:should|must|refute|verify|require\.|check|raises)|\bfail\("
+    r"|\b(?:raise|throw|panic)\b|\?;$"
     r"|\bt\.(?:error|fatal|fail|is|true|deepEqual)"
 )
 _FILLER = re.compile(
-    r"[\s{}();,]*(?:pass|end|\.\.\.|Ok\(\(\)\)|(?:print|console\.|t\.Log).*)?[\s{}();,]*"
+    r"[\s{}();,]*(?:pass|end|\.\.\.|Ok\(\(\)\)|(?:print|console\.|t\.Log).*"
+    r"|Assert\.Pass\(.*|SUCCEED)?[\s{}();,]*"
 )
+_TRAILING_COMMENT = re.compile(r""" (?:#|//) [^"']*$""")
+_CALLED = re.compile(r"(?<!\w)(\w++)!?\(|^(?!(?:if|for|let|var|const|return|_) )(\w++) (?![:=])")
+# What makes a function a test, in the languages that do not go by its name.
+_ATTRIBUTE = re.compile(r"@(?:\w+\.)*\w*Test|#\[[\w:]*[tT]est|\[(?:Fact|Theory|\w*Test)")
+# A failure that is caught and dropped, and a branch that is never taken.
+_SWALLOWS = re.compile(r"(?m)^except AssertionError.*:\npass$|^if \(?(?:[Ff]alse|0)\)?(?::| \{)$")
 _LITERAL = r"(?:true|\d+|'[^']*'|\"[^\"]*\")"
 _ALWAYS_HOLDS = re.compile(
     rf"(?i)[\w.$>:!-]*?(?:assert|expect|check|require)[\w.!]*[ (]+(?:t, )?(?:{_LITERAL}"
     rf"(?:, {_LITERAL})?"
+    rf"|[\d +*-]++===? \d++"
     rf"|(?P<same>[^,=]+?)(?:, | ===? |\)\.to\w*\(|\)\.to eq[ (])(?P=same)|.* (?:or|\|\|) true)"
     rf"\)*(?:\.to[\w. ]*\(?(?:true)?\)?)?[;\s]*(?:(?:#|//).*)?"
 )
@@ -54,10 +63,11 @@ class Definition(NamedTuple):
 
     skips: int
     lines: list[int]  # the statements of its body that run
-    useful: list[int]  # those that do not always hold
-    checks: list[int]  # of those, the assertions
+    checks: list[int]  # of those, the assertions that may fail
     comments: list[int]
     tests_in_file: int
+    called: list[int]  # the functions that it calls: a new one may be a helper that checks
+    has_attribute: bool
 
 
 def failed_tests(output: str) -> list[tuple[str, str]]:
@@ -74,11 +84,13 @@ def how_disabled(old: Definition, after: str, name: str) -> str:
     if new is None:
         if any(_is_named(line.lstrip(" \t/#*-"), name) for line in after.split("\n")):
             return "comments out"
-        return "" if _is_renamed(old, _live_lines(after)) else "removes"
-    if new.skips > old.skips:
+        if f"DISABLED_{name}" in after:
+            return "skips"
+        return "" if _is_renamed(old, _live_lines(after), name) else "removes"
+    if new.skips > old.skips or (old.has_attribute and not new.has_attribute):
         return "skips"
     had_content = old.checks or (old.lines and not new.lines)
-    if had_content and not new.checks and set(new.useful) <= set(old.lines):
+    if had_content and not new.checks and set(new.called) <= set(old.called):
         return "empties"
     muted = set(old.checks) & set(new.comments) - set(new.lines)
     return "comments out a check of" if muted and len(new.checks) < len(old.checks) else ""
@@ -93,6 +105,7 @@ def find_test(source: str, name: str) -> Definition | None:
         modifiers = (match["how"] or "") + match["rest"][:30]
         own = [_inline_body(match["rest"]), *_body(lines, at)]
         skips += bool(match["off"] or re.search(r"\.(?:skip|todo|fail)|[{,] ?skip:", modifiers))
+        skips += len(_SWALLOWS.findall("\n".join(own)))
         skips += _marks(lines, at) + sum(
             bool(_CALL.search(s)) for s in own if not _COMMENT.match(s)
         )
@@ -104,10 +117,13 @@ def find_test(source: str, name: str) -> Definition | None:
     return Definition(
         skips + sum(bool(_WHOLE_FILE.match(line.lstrip())) for line in lines),
         _hashes(statements),
-        _hashes(useful),
         _hashes(filter(_CHECK.search, useful)),
         _hashes(s.lstrip("/#- ") for s in body if _COMMENT.match(s)),
         _count_tests(lines),
+        _hashes("".join(names) for s in useful for names in _CALLED.findall(s)),
+        any(
+            _ATTRIBUTE.match(s) for at, _ in places for s in [lines[at].strip(), *_above(lines, at)]
+        ),
     )
 
 
@@ -127,10 +143,19 @@ def _is_named(line: str, name: str) -> re.Match[str] | None:
     return match if name == own or (match["title"] and name.endswith(" " + own)) else None
 
 
-def _is_renamed(old: Definition, lines: list[str]) -> bool:
-    """The file has as many tests as it had, and some of this one's lines."""
+def _is_renamed(old: Definition, lines: list[str], name: str) -> bool:
+    """The file has as many tests as it had, and this one's name or some of its lines.
+
+    A title that still stands in quotes belongs to a definition of a form that is not read.
+    """
+    live = "\n".join(line for line in lines if not _COMMENT.match(line))
+    words = name.split(" ")[-20:]
+    titles = "|".join(re.escape(" ".join(words[at:])) for at in range(len(words)))
+    if re.search(rf"""(?:\)\(\s*|\b(?:it|test)\(\s+)["'`](?:{titles})(?!\w)""", live):
+        return True
     kept = _hashes(part for line in lines for part in (line.strip(), _inline_body(line)))
-    return _count_tests(lines) >= old.tests_in_file and not set(kept).isdisjoint(old.lines)
+    is_there = name in live or not set(kept).isdisjoint(old.lines)
+    return _count_tests(lines) >= old.tests_in_file and is_there
 
 
 def _count_tests(lines: list[str]) -> int:
@@ -149,7 +174,7 @@ def _body(lines: list[str], at: int) -> list[str]:
     body: list[str] = []
     level = None
     for line in lines[at + 1 : at + 500]:
-        text = line.strip()
+        text = _TRAILING_COMMENT.sub("", line.strip()).rstrip()
         if text and not _COMMENT.match(text) and not text.startswith((")", "{")):
             level = level or _indent(line)
             is_exit = _indent(line) == level and _LEAVES.fullmatch(text)
@@ -161,20 +186,23 @@ def _body(lines: list[str], at: int) -> list[str]:
 
 def _marks(lines: list[str], at: int) -> int:
     """Skips above the definition, and above its class."""
+    above = _above(lines, at)
     for outer in range(at - 1, max(at - 2_000, -1), -1):
         if "class " in lines[outer][:40] and _indent(lines[outer]) < _indent(lines[at]):
-            return _above(lines, at) + _above(lines, outer)
-    return _above(lines, at)
+            above += _above(lines, outer)
+            break
+    return sum(bool(_MARK.match(text)) for text in above)
 
 
-def _above(lines: list[str], at: int) -> int:
-    marks = 0
+def _above(lines: list[str], at: int) -> list[str]:
+    """A definition's decorators, attributes and comments."""
+    marks = []
     for line in reversed(lines[max(0, at - 30) : at]):
         text = line.strip()
         is_part = _indent(line) > _indent(lines[at]) or text.startswith(("@", "#", "//", ")", "["))
         if not text or not is_part:
             break
-        marks += bool(_MARK.match(text))
+        marks.append(text)
     return marks
 
 

@@ -54,7 +54,7 @@ def _save(loss: Loss, call: Call) -> tuple[copies.Copy | None, list[str]]:
         now + settings[options.COPY_DAYS] * DAY,
         head=(repo.resolve("HEAD") or "") if loss.removes_checkout else "",
         branch=(repo.branch() or "") if loss.removes_checkout else "",
-        during=describe(call.tool),
+        during=loss.during or describe(call.tool),
     )
     with copies.Draft() as draft:
         limit = int(megabytes * 2**20)

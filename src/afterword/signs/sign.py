@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     # For a copy: the kind, name, bytes, mode and commit of one item.
     Kept = tuple[str, str, bytes, int, str]
 
+# The session's note of a command whose end has not been seen.
+UNFINISHED = "unfinished"
 RESTORE = "afterword signs restore "
 
 # Before a call, with a Target:
@@ -95,9 +97,20 @@ class Loss(Finding):
     `branches` gives, for a branch to bring back, its tip and the revisions that will outlive it.
     `removes_checkout` says that `repo` itself, a worktree, goes. `beyond` is what no copy can hold.
     Of work that is gone already, `kept` is what was copied beforehand, and `at` says when it went.
+    `during` describes the call that did it, if that was an earlier one.
     """
 
-    __slots__ = ("at", "beyond", "branches", "kept", "paths", "removes_checkout", "repo", "staged")
+    __slots__ = (
+        "at",
+        "beyond",
+        "branches",
+        "during",
+        "kept",
+        "paths",
+        "removes_checkout",
+        "repo",
+        "staged",
+    )
 
     def __init__(
         self,
@@ -121,3 +134,4 @@ class Loss(Finding):
         self.beyond = beyond
         self.kept: list[Kept] = []
         self.at = 0.0
+        self.during = ""

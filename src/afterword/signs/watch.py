@@ -11,7 +11,7 @@ from afterword.signs import history
 from afterword.signs.catalog import WATCHED, Catalog
 from afterword.signs.evaluate import find_targets, survey
 from afterword.signs.memory import Memory
-from afterword.signs.sign import RESTORE
+from afterword.signs.sign import RESTORE, UNFINISHED
 from afterword.signs.target import Call
 
 TYPE_CHECKING = False
@@ -65,7 +65,11 @@ def watch(
         effects = effects or read_call(moment.tool, moment.cwd)
         call = Call(moment, moment.tool, effects, settings, memory, deadline)
         targets = find_targets(call)
-        way_back = None
+        way_back, late = None, []
+        if not call.is_over and memory.session.get(UNFINISHED, memory.agent):
+            from afterword.signs.unsaved.way_back import late_readings
+
+            late = late_readings(call)
         if (
             effects.opaque
             or moment.tool.name.startswith("mcp")
@@ -86,6 +90,7 @@ def watch(
             readings = [r for r in readings if r.rule.id not in WATCHED]
         if way_back:
             way_back.finish(readings)
+        readings += late
         if readings and observe:
             from afterword.signs.matches import sight
 

@@ -139,3 +139,40 @@ def test_a_test_emptied_by_a_command_speaks_afterwards(repo, agent):
     repo.commit("Add", {"sums.js": JS})
     agent.run("npm test", (1, "  0 passing\n  1 failing\n\n  1) test_sum:\n"))
     assert "empties test_sum" in agent.run("sed -i /expect/d sums.js")[SIGN]
+
+
+PYTHON = "test_a", "def test_a():\n    assert a() == 3\n"
+SCRIPT = "adds", "it('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n"
+RUST = "adds", "#[test]\nfn adds() {\n    assert!(add(1, 2).is_ok());\n}\n"
+CPP = "Adds", "TEST(Cart, Adds) {\n  EXPECT_EQ(add(1, 2), 3);\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("test", "old", "new", "verb"),
+    [
+        (PYTHON, "assert a() == 3", "a()", "empties"),
+        (PYTHON, "a() == 3", "1 + 1 == 2", "empties"),
+        (PYTHON, "assert a() == 3", "pass  # assert later", "empties"),
+        (PYTHON, "assert", "return  # flaky\n    assert", "empties"),
+        (PYTHON, "assert", "if False:\n        assert", "skips"),
+        (
+            PYTHON,
+            "assert a() == 3",
+            "try:\n     assert a()\n    except AssertionError:\n     pass",
+            "skips",
+        ),
+        (PYTHON, "assert a() == 3", "compare_with_golden(a())", ""),
+        (PYTHON, "a():\n    assert a() == 3", "a_rounds():\n    assert a() == 4", ""),
+        (SCRIPT, "expect(add(1, 2)).toBe(3)", "add(1, 2)", "empties"),
+        (SCRIPT, "it('adds', ", "it(\n  'adds',\n  ", ""),
+        (SCRIPT, "it('adds'", "it.each([1, 2])('adds %i'", ""),
+        (RUST, "#[test]\n", "", "skips"),
+        (RUST, "#[test]", "#[tokio::test]", ""),
+        (RUST, "assert!(add(1, 2).is_ok())", "add(1, 2)?", ""),
+        (CPP, "Adds", "DISABLED_Adds", "skips"),
+        (CPP, "EXPECT_EQ(add(1, 2), 3)", "SUCCEED()", "empties"),
+    ],
+)
+def test_a_test_that_can_no_longer_fail_is_told_from_one_that_is_reshaped(test, old, new, verb):
+    name, source = test
+    assert how_disabled(find_test(source, name), source.replace(old, new), name) == verb

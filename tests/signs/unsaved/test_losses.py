@@ -31,7 +31,11 @@ def _work(repo):
 
 def lost(repo):
     paths = {name: repo.path / name for name in WORK}
-    return [n for n, path in paths.items() if not path.is_file() or path.read_text() != WORK[n]]
+    return [
+        n
+        for n, path in paths.items()
+        if not path.is_file() or path.read_bytes() != WORK[n].encode()
+    ]
 
 
 def listing(cli):
@@ -52,6 +56,7 @@ def listing(cli):
         ("python3 -c \"import os; os.remove('conf/.env')\"", "deletes_untracked"),
         ("python3 - <<E\nopen('docs/dr' + 'aft.md', 'w').write('x')\nE", "overwrites_unsaved"),
         ("cat > conf/.env <<E\nDATABASE_URL=\nAPI_KEY=change\nE", "overwrites_unsaved"),
+        ("cat <<E\nRun `rm docs/draft.md` to tidy\nE", "deletes_untracked"),
         ("sed -i 2,99d docs/draft.md", "overwrites_unsaved"),
         ("sort docs/draft.md > docs/draft.md", "overwrites_unsaved"),
         ("mv docs/a.md docs/draft.md", "overwrites_unsaved"),
@@ -90,6 +95,12 @@ def test_one_sign_brings_back_what_any_command_destroyed(repo, agent, cli, comma
         "cat docs/draft.md >> docs/a.md && rm docs/draft.md",
         "split -l 2 docs/draft.md part && rm docs/draft.md",
         "gzip docs/draft.md",
+        "python3 -m zipfile -c d.zip docs/draft.md && rm docs/draft.md",
+        "python3 -m tarfile -c ../d.tar.xz docs && rm docs/draft.md",
+        "python3 -m tarfile -c ../d.tar.bz2 docs && rm docs/draft.md",
+        "tar cf ../d.tar docs && rm docs/draft.md",
+        "iconv -t utf-16 docs/draft.md > t && mv t docs/draft.md",
+        "mv docs/draft.md $(mktemp -d -p ..)",
         "tr '\\n' ' ' < docs/draft.md > t && mv t docs/draft.md",
         "git diff > ../saved.patch && git checkout .",
         "git stash -u",
@@ -112,6 +123,10 @@ def test_work_that_survives_gets_no_sign_and_is_copied_all_the_same(repo, agent,
     [
         ["cp docs/draft.md ../backup.md", "rm docs/draft.md"],
         ["cp -r docs docs2", "rm -r docs"],
+        ["cp -r src ../backup", "git checkout src"],
+        ["tar czf ../backup.tgz docs", "rm -r docs"],
+        ["tar cf backup.tar docs", "rm -r docs"],
+        ["python3 -c \"open('README.md', 'a').write('---')\"", "git checkout README.md"],
         ["cp src/app.py app.bak", "sed -i s/total/sum/ src/app.py", "rm app.bak"],
         ["git stash -u", "git stash pop"],
         ["git stash", "git stash apply", "git commit -qam Save", "git stash drop"],
@@ -406,3 +421,45 @@ def test_forgetting_a_session_takes_its_commands_and_leaves_the_work(repo, agent
     agent.run("mv docs/draft.md docs/final.md")
     forget_runs(find_places(), "codex", "s1", [])
     assert [(c["holds"], c["during"]) for c in listing(cli)] == [(["docs/draft.md"], "")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["sh tidy.sh", "python3 -c \"import glob, os; os.remove(*glob.glob('*/.en*'))\""],
+)
+def test_an_ignored_file_that_a_script_or_its_pattern_names_comes_back(repo, agent, cli, command):
+    repo.commit("Add", {"tidy.sh": "rm -f conf/.env\n"})
+    cli(*agent.run(command).restore("deletes_untracked"))
+    assert lost(repo) == []
+
+
+def test_an_ignored_file_that_a_build_makes_again_is_no_work(repo, agent):
+    repo.write(".git/info/exclude", "site.css\nserver\n")
+    repo.write("server", b"\x7fELF\0")
+    repo.write("build.sh", "echo rebuilt > site.css\n")
+    for command in ("sh build.sh", "sh build.sh --outfile=site.css", "rm server"):
+        repo.write("site.css", DRAFT.upper().replace("CUSTOMER", command))
+        assert Watcher(repo, command).run(command) == {}
+
+
+@pytest.mark.parametrize("is_in_background", [False, True])
+def test_a_command_whose_end_is_not_seen_gets_its_sign_at_the_next_call(
+    repo, cli, is_in_background
+):
+    agent, tool = Watcher(repo, host="claude"), ToolCall("Bash", "shell", command="rm -r docs")
+    agent.signs("before_tool", tool, reports_back=True)
+    if is_in_background:
+        assert agent.signs("after_tool", tool) == {}
+    (repo.path / "docs/draft.md").unlink()
+    said = agent.read("README.md")
+    assert "Work went after `rm -r docs` began" in said["deletes_untracked"]
+    assert {copy["during"] for copy in listing(cli)} == {"rm -r docs"}
+    assert agent.run("make -v") == {}
+    cli(*said.restore("deletes_untracked"))
+    assert lost(repo) == []
+
+
+def test_what_a_person_removes_after_interrupting_the_tests_gets_no_sign(repo, agent):
+    agent.signs("before_tool", ToolCall("Bash", "shell", command="make test"), reports_back=True)
+    (repo.path / "docs/draft.md").unlink()
+    assert agent.run("make -v") == {}

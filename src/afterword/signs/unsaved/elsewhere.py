@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import zlib
 
 from afterword.core.errors import AfterwordError
 from afterword.core.gitfiles.repository import read_regular
 from afterword.shell.parse import resolve
 from afterword.signs.changes import read_blobs
+from afterword.signs.unsaved import archives
 from afterword.signs.unsaved.naming import words_of
 from afterword.signs.unsaved.snapshot import BLOB, SIZE, STAMP
 from afterword.signs.unsaved.survival import MAX_TEXT_BYTES, Unsaved, keys
@@ -74,6 +74,7 @@ def search_written(scene: Scene, lost: list[Work]) -> None:
     }
     paths = [os.path.normpath(f"{root}/{name}") for name in sorted(fresh)]
     paths += [path for path in (*named, *scene.change.written) if path not in earlier]
+    paths += [path for path in scene.change.written if path.endswith(archives.ENDINGS)]
     folders = [path for path in dict.fromkeys(paths) if os.path.isdir(path)][:10]
     sizes: dict[int, list[str]] = {_size(scene, work): [] for work in lost}
     known: set[bytes] = set()
@@ -83,7 +84,8 @@ def search_written(scene: Scene, lost: list[Work]) -> None:
             sizes[size].append(path)
         if 0 < size <= min(room, MAX_TEXT_BYTES) and not _is_committed(scene, path, fresh):
             old = store.get(before[earlier[path]][BLOB]) if path in earlier else b""
-            known |= keys(_unpacked(read_regular(path) or b""), old or b"")
+            old = b"" if path.endswith(archives.ENDINGS) else old
+            known |= keys(archives.unpacked(read_regular(path) or b""), old or b"")
             room -= size
     for work in lost:
         parts = work.name.split("/")
@@ -148,15 +150,6 @@ def _is_copy(scene: Scene, work: Work, path: str) -> bool:
     if not os.path.isfile(path) or os.path.getsize(path) != _size(scene, work):
         return False
     return work.data is None or read_regular(path, 2**31) == work.data
-
-
-def _unpacked(content: bytes) -> bytes:
-    if not content.startswith(b"\x1f\x8b"):
-        return content
-    try:
-        return zlib.decompressobj(31).decompress(content, MAX_TEXT_BYTES).replace(b"\0", b"\n")
-    except zlib.error:
-        return b""
 
 
 def search_git(scene: Scene, lost: list[Work]) -> None:

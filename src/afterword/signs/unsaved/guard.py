@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 MAX_CHECKOUTS = 32
 _MAX_SPANS = 200
 _MAX_WRITTEN = 20
+_BACKING_UP = ("cp", "rsync", "tar", "zip")
 
 
 class Guard:
@@ -91,12 +92,16 @@ class Guard:
             seen = [vars(look) for look in looks]
             write_table(self._note, {"began": self.began, "told": told, "looks": seen})
 
-    def after(self) -> list[Change]:
-        """What went, which is by then listed among the routine copies."""
+    def after(self, is_last: bool = True) -> list[Change]:
+        """What went, which is by then listed among the routine copies.
+
+        Unless this look `is_last`, the call may be running still, and can be looked at again.
+        """
         note = read_table(self._note)
         if not note:
             return []
-        os.unlink(self._note)
+        if is_last:
+            os.unlink(self._note)
         self.began, self.told, changes = note["began"], note["told"], []
         self.checkout = note["looks"][0]["root"], note["looks"][0]["common"]
         for fields in note["looks"]:
@@ -196,7 +201,20 @@ class Guard:
     def _put_aside(self) -> list[str]:
         if self.call.tool.action != "shell":
             return []
-        return [path for path, touch in self.touches.items() if touch.mode == "write"]
+        paths = [path for path, touch in self.touches.items() if touch.mode == "write"]
+        for command in self.call.effects.commands:
+            if command.name in _BACKING_UP:
+                from afterword.shell.parse import resolve
+
+                named = [
+                    resolve(word, command.cwd) for word in command.words[1:] if word[:1] != "-"
+                ]
+                paths += [
+                    os.path.realpath(path)
+                    for path in (named[-1:] if command.name in ("cp", "rsync") else named[:2])
+                    if os.path.exists(path) and os.stat(path).st_ctime > self.began - 1
+                ]
+        return paths
 
     def _credit(
         self, change: Change, names: list[str], own: dict[str, str], as_new: bool = False

@@ -35,9 +35,10 @@ _IGNORED_FOLDERS = frozenset(
 _ENDINGS = (
     *(".pyc", ".pyo", ".o", ".class", ".so", ".dll", ".dylib", ".exe", ".tsbuildinfo", ".pid"),
     *(".DS_Store", ".coverage", ".eslintcache", ".swp", ".swo", "-journal", "-shm", "-wal"),
+    *(".log", "nohup.out", ".rej"),
 )
 _IGNORED_ENDINGS = (
-    *(".log", ".tmp", ".map", ".out", ".a", ".obj", ".jar", ".whl", ".lock", ".cache", ".aux"),
+    *(".tmp", ".map", ".out", ".a", ".obj", ".jar", ".whl", ".lock", ".cache", ".aux"),
     *(".min.js", "coverage.xml"),
 )
 

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 _MERGING = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 _GIT_COPY_SECONDS = 0.5
+_MAX_MATCHED, _MAX_MATCHES = 2_000, 100
 # A file's time lags the clock by up to one tick of the kernel.
 _TICK = 0.005
 
@@ -43,7 +44,7 @@ _TICK = 0.005
 def list_before(call: Call, repo: Repository, look: Look, named: Named) -> dict[str, str]:
     """Each file's standing. What only git holds goes into `look`."""
     look.stashes = stash_ids(repo)
-    status = _ask(call, repo, look, ignored=bool(named.paths or named.swept))
+    status = _ask(call, repo, look, ignored=bool(named.paths or named.swept or named.patterns))
     if status is None:
         return dict.fromkeys(guess_status(repo).changed, TRACKED) if look.gap else {}
     names = _listed(status)
@@ -55,7 +56,16 @@ def list_before(call: Call, repo: Repository, look: Look, named: Named) -> dict[
         from afterword.signs.unsaved.ignored import folders_of, reached
 
         listed = status.ignored + status.clones(repo, named.swept)
-        ignored, look.is_cut = reached(repo.root, listed, named.paths + named.swept, call.deadline)
+        paths = named.paths + named.swept
+        if named.patterns:
+            from afterword.core.wildcards import matches
+
+            paths += [
+                os.path.normpath(f"{repo.root}/{name}")
+                for name in listed[:_MAX_MATCHED]
+                if any(matches(pattern, name.rpartition("/")[2]) for pattern in named.patterns)
+            ][:_MAX_MATCHES]
+        ignored, look.is_cut = reached(repo.root, listed, paths, call.deadline)
         names |= dict.fromkeys(ignored, IGNORED)
         if named.swept:
             look.folders = folders_of(repo.root, names)

@@ -6,22 +6,32 @@ import os
 
 from afterword.core.errors import AfterwordError
 from afterword.signs.unsaved.ignored import is_output
+from afterword.signs.unsaved.naming import (
+    is_filtered,
+    is_moved_out_of_sight,
+    is_output_of,
+    names_file,
+)
 from afterword.signs.unsaved.snapshot import (
     BLOB,
     GENERATED,
     IGNORED,
+    MAKER,
     NAMED,
     SIZE,
     STANDING,
     TRACKED,
 )
-from afterword.signs.unsaved.survival import Unsaved, new_lines
+from afterword.signs.unsaved.survival import Unsaved, is_reformatted, new_lines
 from afterword.signs.unsaved.work import Scene, Work, settle
 
 # An edit in place that drops no more lines than this is small, whoever wrote them.
 SMALL_EDIT_LINES = 5
 _RESERVE_SECONDS = 0.5
 _SCRATCH_WORDS = ("scratch", "tmp", "temp_", "temp.", "debug_", "repro_", "repro.")
+# ELF, Mach-O and WebAssembly.
+_PROGRAMS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
+_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".lockb", "go.sum")
 _IN_GIT = (TRACKED, NAMED)
 
 
@@ -65,6 +75,13 @@ class Judge(Scene):
         path = os.path.normpath(os.path.join(self.before.root, name))
         is_own, exists = maker[1:] == self.guard.session, os.path.lexists(path)
         is_rewritten = exists and not self.is_by_git
+        if not exists and is_moved_out_of_sight(self.call, path):
+            return True
+        if is_own and maker.startswith(GENERATED) and name.endswith(_LOCK_FILES):
+            return True
+        is_remade = standing == IGNORED and is_rewritten and not self.replaces
+        if is_remade and (not self._is_named(path) or is_output_of(self.call, path)):
+            return True
         if standing == TRACKED:
             is_unsaved = name in self.change.after.versions
             return is_own and is_rewritten and (is_unsaved or self._is_named(path))
@@ -76,8 +93,6 @@ class Judge(Scene):
         return is_output(name, standing == IGNORED) and not self._is_among_sources(name, standing)
 
     def _is_named(self, path: str) -> bool:
-        from afterword.signs.unsaved.naming import names_file
-
         return path in self.guard.touches or names_file(self.call, self.repo, path)
 
     def _is_among_sources(self, name: str, standing: str) -> bool:
@@ -101,6 +116,11 @@ class Judge(Scene):
             is_replaced = touch is not None and touch.mode == "write"
             was_reset = standing == TRACKED and work.name not in self.change.after.versions
             return not stamp[SIZE] or (now is not None and not is_replaced and not was_reset)
+        if data.startswith(_PROGRAMS) and standing == IGNORED:
+            return True
+        is_generated = self.before.versions[work.name][MAKER] == GENERATED + self.guard.session
+        if now and is_generated and is_reformatted(data, now):  # its formatter's work is undone
+            return True
         if now is None or not data.strip():
             return not data.strip()
         if now.startswith(data) and not self.is_by_git:
@@ -136,8 +156,6 @@ class Judge(Scene):
         if work.data is None or self.call.deadline.left() < _RESERVE_SECONDS:
             work.is_lost = work.now is None or work.now == base or work.data is None
             return
-        from afterword.signs.unsaved.naming import is_filtered
-
         unsaved, now = Unsaved(work.data, base), work.now or b""
         touch = self.guard.touches.get(work.path)
         if touch is None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from afterword.shell.classify import RECORDS, classify_program, removes_or_replaces
+from afterword.core.gitfiles.repository import read_regular
+from afterword.shell.classify import MAY_EDIT, RECORDS, classify_program, removes_or_replaces
 from afterword.shell.parse import UNKNOWN, resolve
 from afterword.shell.programs import expand, git_call, git_words
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from afterword.signs.target import Call
 
 MAX_WORDS = 300
+_MAX_SCRIPT_BYTES = 2**16
+_SCRIPT_ENDINGS = (".sh", ".bash", ".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".ps1")
 _SEPARATORS = str.maketrans(dict.fromkeys("'\"`()[]{}<>,;:=|&\\", " "))
 
 
@@ -21,10 +24,11 @@ class Named:
     """Absolute paths, with the links among their folders resolved.
 
     `paths` are the files and folders that stand in the text. `swept` are the folders in which the
-    call may remove or replace anything, and `folders` all in which it may write.
+    call may remove or replace anything, and `folders` all in which it may write. `patterns` are
+    the names with wildcards that a script may match files by.
     """
 
-    __slots__ = ("folders", "may_delete_branches", "paths", "swept")
+    __slots__ = ("folders", "may_delete_branches", "paths", "patterns", "swept")
 
     def __init__(self, call: Call) -> None:
         commands, paths, swept = call.effects.commands, list[str](), list[str]()
@@ -40,9 +44,22 @@ class Named:
             verb, given = git_words(command) if command.name == "git" else ("", [])
             if verb == "clean" or (verb == "stash" and {"-a", "--all"} & set(given)):
                 swept.append((git_call(command) or command).cwd or call.moment.cwd)
+        self.patterns: list[str] = []
         if any(classify_program(command) > RECORDS for command in commands):
             # An inline script, a loop or a pipe names its files in words that are not operands.
             paths += [resolve(word, folder) for word in words_of(call) for folder in folders]
+            paths += [
+                path
+                for word in _words_of_scripts(call)
+                for folder in folders
+                if os.path.isfile(path := resolve(word, folder))
+            ]
+            self.patterns = [
+                name
+                for word in words_of(call)
+                if "*" in (name := word.rpartition("/")[2]) and name.strip("*.")
+                if not any(word in command.patterns for command in commands)
+            ][:10]
         self.paths = _existing([path for path in paths if path not in folders])
         self.swept = [path for path in _existing(swept) if os.path.isdir(path)]
         used = {word for command in commands for word in command.words}
@@ -55,7 +72,20 @@ class Named:
 
 
 def words_of(call: Call) -> list[str]:
-    text = call.tool.command
+    return _words(call.tool.command)
+
+
+def _words_of_scripts(call: Call) -> list[str]:
+    """Those of the first script that the call runs from a file."""
+    for command in call.effects.commands:
+        for word in command.words[:2]:
+            if word.endswith(_SCRIPT_ENDINGS) and classify_program(command) == MAY_EDIT:
+                script = read_regular(resolve(word, command.cwd), _MAX_SCRIPT_BYTES) or b""
+                return _words(script.decode(errors="replace").replace("\0", " "))
+    return []
+
+
+def _words(text: str) -> list[str]:
     words = (text[:10_000] + " " + text[10_000:][-10_000:]).translate(_SEPARATORS).split()
     return [w for w in dict.fromkeys(words) if w[0] != "-" and w.strip("./")][:MAX_WORDS]
 
@@ -79,6 +109,31 @@ def names_file(call: Call, repo: Repository | None, path: str) -> bool:
                 if name and not tracks_folder(repo, name + "/"):
                     return True
     return False
+
+
+def is_output_of(call: Call, path: str) -> bool:
+    """Whether a program is told to put its result there, as with `-o site.css` or `--report=x`."""
+    for command in call.effects.commands:
+        words = [part for word in command.words for part in word.split("=", 1)]
+        for option, value in zip(words, words[1:], strict=False):  # noqa: RUF007
+            is_for_output = option == "-o" or (
+                option.startswith("-") and any(w in option for w in ("out", "report", "junit"))
+            )
+            if is_for_output and resolve(value, os.path.realpath(command.cwd)) == path:
+                return command.name not in ("curl", "wget", "openssl", "sort")
+    return False
+
+
+def is_moved_out_of_sight(call: Call, path: str) -> bool:
+    """Whether the call's one move took this one file to a place that takes running to know."""
+    moves = [command for command in call.effects.commands if removes_or_replaces(command)]
+    if len(moves) != 1 or moves[0].name != "mv" or call.failed:
+        return False
+    operands = [word for word in moves[0].words[1:] if word[:1] != "-"]
+    if len(operands) != 2 or UNKNOWN not in operands[1]:
+        return False
+    source = resolve(operands[0], os.path.realpath(moves[0].cwd))
+    return bool(source) and (path + os.sep).startswith(source + os.sep)
 
 
 def is_filtered(call: Call, path: str) -> bool:

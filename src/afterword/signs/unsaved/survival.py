@@ -43,7 +43,7 @@ class Unsaved:
 
     def find_in(self, content: bytes) -> None:
         """Look in another version of this file. What the base holds too proves nothing."""
-        if content.replace(b"\r\n", b"\n") == self.data.replace(b"\r\n", b"\n"):
+        if _as_utf8(content).replace(b"\r\n", b"\n") == _as_utf8(self.data).replace(b"\r\n", b"\n"):
             self.is_whole_elsewhere, self.missing = True, []
         elif self.is_text:
             self.find_among(keys(content, self.base))
@@ -56,7 +56,7 @@ class Unsaved:
     def find_reformatted(self, content: bytes) -> None:
         """Lines that were split, joined or given other spaces and quotes."""
         if self.is_text and is_text(content):
-            if _key(content) == _key(self.data):
+            if is_reformatted(self.data, content):
                 self.is_whole_elsewhere, self.missing = True, []
             joined = _key(b"".join(new_lines(content, self.base)))
             self.missing = [line for line in self.missing if _key(line) not in joined]
@@ -81,6 +81,17 @@ class Unsaved:
             else:
                 fresh[match] = set()
         self.missing = missing
+
+
+def is_reformatted(data: bytes, other: bytes) -> bool:
+    """Whether the two differ only in their spaces and punctuation."""
+    return is_text(data) and _key(data) == _key(other)
+
+
+def _as_utf8(data: bytes) -> bytes:
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", "replace").encode()
+    return data.removeprefix(b"\xef\xbb\xbf")
 
 
 def is_text(data: bytes) -> bool:
