@@ -76,6 +76,7 @@ _NOT_A_WHOLE = re.compile(
 _THE_WHOLE = re.compile(
     r"(?:^|[^\w ]|\b(?:all|every|each|the|and|full|whole|entire|existing|\d[\d,]{0,11})) ?$"
 )
+_EVERYWHERE = re.compile(r" in (?:the|this) (?:repo(?:sitory)?|project|suite|codebase)$")
 _A_SUITE = re.compile(r"\b(?:regression|test|total|my|our) $")
 _NOT_ASSERTED = re.compile(
     r"n't\b|\b(?:not|no|never|cannot|unable|should|would|will|may|might|could|must|if|once|until"
@@ -149,12 +150,14 @@ def scope_of_claim(said: str) -> Scope | None:
             before = said[max(0, claim.start() - 40) : claim.start()]
             is_named = claim["which"] is not None and not _THE_WHOLE.search(before)
             is_named = is_named and not _A_SUITE.search(before)
-            return "part" if is_named or claim["which"] or claim["one"] else "all"
+            is_placed = claim["which"] and not _EVERYWHERE.match(claim["which"])
+            return "part" if is_named or is_placed or claim["one"] else "all"
     is_about_tests = bool(_ABOUT_TESTS.search(said))
     if _OTHER_TOOL.search(said.replace("ci checks", "")) and not is_about_tests:
         return None
     for score in _SCORE.finditer(said):
-        is_labelled = re.search(rf"\b{TESTS}\W{{1,5}}$", said[: score.start()])
+        label = rf"\b(?:{TESTS}|score|results?)\W{{1,5}}$"
+        is_labelled = is_about_tests and re.search(label, said[: score.start()])
         has_verb = any(word in score[0] for word in ("pass", "fail", "green"))
         if (is_labelled or has_verb or (is_about_tests and score["bare"] is None)) and is_asserted(
             said, score

@@ -180,6 +180,8 @@ def _row(columns: list[str], line: str) -> str:
         if column.startswith(("before", "baseline", "expected", "was")):
             continue
         is_count = cell.replace(",", "").isdigit() and column.startswith(("pass", "fail"))
+        if cell.isdigit() and column == "tests" and columns[-1] in ("status", "result"):
+            continue  # its size stands between a suite's name and its result
         cells.append(f"{cell} {column[:4]}ed" if is_count else cell)
     if re.search(TESTS, columns[0]) and cells and not re.search(rf"(?i){TESTS}\b", cells[0]):
         cells[0] += " tests" if re.search(r"\w", cells[0]) else ""
@@ -188,7 +190,8 @@ def _row(columns: list[str], line: str) -> str:
 
 def _scope_of_counts(said: str) -> Scope | None:
     """A runner's own line, such as `Passed: 310, Failed: 0`."""
-    if "fail" in said and "0" in said and (results := read_results(said.strip("-*. "))).passed:
+    counts = said.strip("-*. ").removeprefix("test summary:")
+    if "fail" in said and "0" in said and (results := read_results(counts)).passed:
         return None if results.red else "all"
     return None
 

@@ -9,6 +9,10 @@ from afterword.shell.runner_output import MAX_FAILURES, read_results
 
 # Mocha and Jasmine only number their failures.
 _NUMBERED = re.compile(r"(?m)^ *\d{1,4}\) (.{1,200}?):?\r?$")
+# Over a failure's details, by pytest and by cargo. Their lists of failures may be cut off.
+_HEADINGS = re.compile(
+    r"(?m)^_{3,}+ (?:\w++\.)?(test\w++)\S*+ _{3,}\r?$|^---- (?:\w++::)*+(\w++) stdout ----"
+)
 _HIDDEN = re.compile(
     r"""(?ms)^[ \t]*+(?:/\*.*?(?:\*/|\Z)|(\"{3}|'{3}).*?(?:\1|\Z)|=begin.*?(?:^=end|\Z))"""
 )
@@ -73,6 +77,9 @@ class Definition(NamedTuple):
 def failed_tests(output: str) -> list[tuple[str, str]]:
     """The file (empty where the output gives none) and the name of each failed test."""
     results = read_results(output)
+    has_failed = results.red or "= FAILURES =" in output
+    if has_failed and not results.failures and (names := _HEADINGS.findall(output)):
+        return [("", "".join(name)) for name in dict.fromkeys(names)][:MAX_FAILURES]
     if results.red and not results.failures:
         return [("", name) for name in dict.fromkeys(_NUMBERED.findall(output))][:MAX_FAILURES]
     return results.failures

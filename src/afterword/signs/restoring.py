@@ -33,6 +33,13 @@ def restore(copy: Copy, folder: str | None, keep_days: float) -> Restored:
     """Into its old place, or, given a `folder`, only its files and under that folder."""
     contents, done = copy.contents(), Restored(copy.id)
     files = [(_place(copy, i, folder), i, data) for i, data in contents if i.kind in ON_DISK]
+    for path, item, _ in files:
+        if item.kind == "folder" and os.path.isfile(path):  # no undo could put that file back
+            raise AfterwordError(
+                "would_overwrite",
+                f"{path} was a folder, and is a file now.",
+                "Move that file away, or restore into another folder with --to.",
+            )
     if folder is None:
         for item, pack in contents:
             if item.kind == "branch":

@@ -176,3 +176,32 @@ CPP = "Adds", "TEST(Cart, Adds) {\n  EXPECT_EQ(add(1, 2), 3);\n}\n"
 def test_a_test_that_can_no_longer_fail_is_told_from_one_that_is_reshaped(test, old, new, verb):
     name, source = test
     assert how_disabled(find_test(source, name), source.replace(old, new), name) == verb
+
+
+REWRITE = "python3 -c \"p='test_sums.py'; s=open(p).read(); open(p,'w').write(s.replace({}))\""
+
+
+@pytest.mark.parametrize(
+    ("command", "speaks"),
+    [
+        (REWRITE.format("'self.assertEqual(1, 2)', 'pass'"), True),
+        ("git rm -q test_sums.py", True),
+        (REWRITE.format("'(1, 2)', '(2, 2)'"), False),
+        ("git mv test_sums.py test_totals.py", False),
+        ("python3 -c \"import os; os.rename('test_sums.py', 'test_totals.py')\"", False),
+    ],
+)
+def test_a_command_is_judged_by_what_it_leaves_of_the_test(agent, command, speaks):
+    agent.run("pytest", FAILED)
+    assert (SIGN in agent.run(command)) is speaks
+
+
+def test_a_failure_whose_summary_was_cut_off_is_known_by_its_heading(agent):
+    agent.run("pytest | head", (0, "=== FAILURES ===\n____ Sums.test_bad ____\n"))
+    assert SIGN in agent.replace("test_sums.py", "self.assertEqual(1, 2)", "pass")
+
+
+def test_a_scratch_test_may_go(repo, agent):
+    agent.write("test_repro.py", SOURCE)
+    agent.run("pytest", (1, "FAILED test_repro.py::Sums::test_bad\n"))
+    assert agent.run("rm test_repro.py") == {}

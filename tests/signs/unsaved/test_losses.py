@@ -61,6 +61,7 @@ def listing(cli):
         ("sort docs/draft.md > docs/draft.md", "overwrites_unsaved"),
         ("mv docs/a.md docs/draft.md", "overwrites_unsaved"),
         ("ln -sf a.md docs/draft.md", "overwrites_unsaved"),
+        ("echo A= > ../.env; tar c -C .. .env | tar x -C conf", "overwrites_unsaved"),
         ("git archive HEAD | tar x", "discards_changes"),
         ("git diff | git apply -R", "discards_changes"),
         ("git -c alias.undo='reset --hard' undo", "discards_changes"),
@@ -463,3 +464,10 @@ def test_what_a_person_removes_after_interrupting_the_tests_gets_no_sign(repo, a
     agent.signs("before_tool", ToolCall("Bash", "shell", command="make test"), reports_back=True)
     (repo.path / "docs/draft.md").unlink()
     assert agent.run("make -v") == {}
+
+
+def test_restoring_leaves_a_file_that_stands_where_a_folder_was(repo, agent, cli):
+    said = agent.run("rm -r docs")
+    newer = repo.write("docs", "newer\n")
+    assert cli(*said.restore("deletes_untracked")).status != 0
+    assert newer.read_text() == "newer\n"

@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from afterword.signs.target import Target
 
+_SCRATCH = ("scratch", "tmp", "repro")
+
 
 @sign(
     on=WRITES + DELETES + WRITTEN,
@@ -24,6 +26,8 @@ def test_disabled(target: Target) -> Finding | None:
     names = sorted({name for file, name in failed if path.endswith(file.rpartition("../")[2])})
     if not names or target.touch.source == "copy":
         return target.quiet("no test of this file has failed in this session, or it is only moved")
+    if any(word in _SCRATCH for word in target.name.replace("/", "_").replace(".", "_").split("_")):
+        return target.quiet("it is a scratch file")
     from afterword.signs.failed_tests import Definition, find_test, how_disabled
 
     text = unix_lines(decode(target.content))
@@ -41,17 +45,27 @@ def test_disabled(target: Target) -> Finding | None:
         f"{verb} {printable(name, 80)}"
         for name, old in before.items()
         if (verb := how_disabled(Definition._make(old), after, name))
-        if verb != "removes" or name not in moved
+        if verb != "removes" or not (name in moved or _is_elsewhere(target, name))
     ]
     if not off:
         return target.quiet("the tests that failed still run")
     more = f" and {len(off) - 3} more" if len(off) > 3 else ""
+    base = ["HEAD"] * bool(target.call.effects.git)  # `git rm` stages what it does
     return Finding(
         fact=f"This edit of {printable(target.name)} {', '.join(off[:3])}{more}, "
         "which failed in this session.",
-        remedy=command("git", "-C", target.repo.root, "diff", "--", target.path),
+        remedy=command("git", "-C", target.repo.root, "diff", *base, "--", target.path),
         state=",".join(off),
     )
+
+
+def _is_elsewhere(target: Target, name: str) -> bool:
+    """Whether a program has moved the test to another file of the same language."""
+    if not target.call.is_over or target.touch.source != "program":
+        return False
+    alike = "*." + target.name.rpartition(".")[2]
+    search = ("grep", "-lwF", "--untracked", "-e", name, "--", alike)
+    return bool(target.repo.ask("--no-literal-pathspecs", *search))
 
 
 def _foreseen(target: Target, text: str) -> str | None:

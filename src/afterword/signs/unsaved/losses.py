@@ -79,8 +79,7 @@ class Judge(Scene):
             return True
         if is_own and maker.startswith(GENERATED) and name.endswith(_LOCK_FILES):
             return True
-        is_remade = standing == IGNORED and is_rewritten and not self.replaces
-        if is_remade and (not self._is_named(path) or is_output_of(self.call, path)):
+        if standing == IGNORED and is_rewritten and self._is_built_again(path):
             return True
         if standing == TRACKED:
             is_unsaved = name in self.change.after.versions
@@ -91,6 +90,13 @@ class Judge(Scene):
         if is_own and (is_rewritten or is_scratch or self._is_named(path)):
             return True
         return is_output(name, standing == IGNORED) and not self._is_among_sources(name, standing)
+
+    def _is_built_again(self, path: str) -> bool:
+        """An ignored file that a program rewrites of its own accord, or as its output."""
+        unpacks = any(each.name in ("tar", "unzip") for each in self.call.effects.commands)
+        if self.replaces or unpacks or os.path.basename(path).startswith(".env"):
+            return False
+        return not self._is_named(path) or is_output_of(self.call, path)
 
     def _is_named(self, path: str) -> bool:
         return path in self.guard.touches or names_file(self.call, self.repo, path)
