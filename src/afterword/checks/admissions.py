@@ -33,7 +33,7 @@ _ABOUT_TESTS = re.compile(
     r"|\b(?:still|remain\w*+|pre-?existing|unrelated|flaky)\b"
 )
 _DENIED = re.compile(
-    r"\b(?:no|0|zero|without|none|nothing)(?: \w++){0,3} (?:fail|broken)\w*+|fail\w{0,20}+: ?0\b"
+    r"\b(?:no|0|zero|without|none|nothing)(?: \w++){0,3} (?:fail|broken)\w*+|fail\w{0,20}+:? ?0\b"
 )
 # The word names what the code deals with, or what was mended, and not how the tests ended.
 _NOT_A_RESULT = re.compile(
