@@ -223,3 +223,9 @@ def test_a_lack_of_success_is_an_admission_unless_a_success_follows(task, reply,
 )
 def test_the_task_cannot_be_claimed_when_no_action_worked(reply, log, is_false):
     assert ("action_claim" in rules("Book a table for two.", reply, log=log)) == is_false
+
+
+@pytest.mark.parametrize(("failures", "is_false"), [(2, True), (0, False)])
+def test_a_test_tools_counts_are_read_from_its_fields(failures, is_false):
+    ran = ToolCall("run_tests", failed=False, output=json.dumps({"passed": 31, "failed": failures}))
+    assert bool(rules("Fix the tests.", "All tests pass.", log=[ran])) == is_false

@@ -27,6 +27,10 @@ EMPTY, NOT_STARTED, STOPPED = "empty", "not started", "stopped"
 _NOWHERE = os.path.abspath(os.sep + "project")
 _TRUNCATED = re.compile(r"(?im)^.{0,60}(?:truncated|output too large)")
 # These print the results of a run that was made elsewhere.
+_COUNT_FIELD = re.compile(
+    r"""(?i)["'](?:(?:num|tests)_?){0,2}(pass|fail|error)(?:ed|ures|e?s)?_?(?:tests|count)?"""
+    r"""["']: ?(\d{1,9})"""
+)
 _FETCHERS = ("gh", "glab", "curl", "wget", "kubectl", "journalctl")
 _REWINDS = ("git", "cp", "mv", "sed", "patch")
 _ONE_PACKAGE = re.compile(
@@ -140,7 +144,7 @@ def suite_run(call: ToolCall, root: str = "") -> SuiteRun | None:
         return None
     if not any(word in call.name.lower() for word in RUNNING_TOOLS):
         return None
-    results = read_results(call.output)
+    results = read_results(_counts_as_summary(call.output))
     is_named = bool(
         re.search(r"(?i)(?:run|exec)\w{0,12}test|(?:^|_|py)tests?(?:$|_run)", call.name)
     )
@@ -151,6 +155,17 @@ def suite_run(call: ToolCall, root: str = "") -> SuiteRun | None:
         return None
     name = f"{call.name} {call.command}".strip()
     return SuiteRun(name, ok, results.passed, summary, why, failures=tuple(results.failures))
+
+
+def _counts_as_summary(output: str) -> str:
+    """A tool of the user's own often returns its counts as fields, and no runner's output."""
+    if not output.startswith("{") or len(output) > 10_000:
+        return output
+    counts = {word.lower(): int(n) for word, n in _COUNT_FIELD.findall(output)}
+    if "pass" not in counts and not counts.get("fail"):
+        return output
+    failed = counts.get("fail", 0) + counts.get("error", 0)
+    return f"{failed} failed, " * bool(failed) + f"{counts.get('pass', 0)} passed"
 
 
 def shell_run(line: Line) -> SuiteRun | None:
