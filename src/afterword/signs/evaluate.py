@@ -51,12 +51,6 @@ def survey(call: Call, targets: list[Target], catalog: Catalog) -> list[Reading]
         elif target.touch.writes:
             occasions.append(("written", target))
     readings = [Reading(rule, subject) for on, subject in occasions for rule in catalog.on(on)]
-    if call.effects.opaque and (runs := call.memory.session.get("failed tests")):
-        from afterword.signs.watched_tests import watched_tests
-
-        failed = [test for tests in runs.values() for test in tests]
-        rules = [rule for rule in catalog.on("written") if rule.id == "test_disabled"]
-        readings += [Reading(r, target) for r in rules for target in watched_tests(call, failed)]
     for reading in sorted(readings, key=lambda reading: not reading.rule.guards_work):
         _measure(reading)
     return readings

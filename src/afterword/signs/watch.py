@@ -82,6 +82,10 @@ def watch(
         catalog = Catalog(settings, observe, foresee=can_ask or not is_watched)
         readings = way_back.readings(catalog) if way_back else []
         readings += [r for r in survey(call, targets, catalog) if r.finding]
+        if effects.opaque and memory.session.get("failed tests"):
+            from afterword.signs.watched_tests import watch_tests
+
+            readings += watch_tests(call, catalog)
         if can_ask and not call.is_over and settings[options.ASK]:
             from afterword.signs.selection import reason_to_ask
 

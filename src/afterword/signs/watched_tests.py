@@ -6,18 +6,29 @@ import os
 
 from afterword.shell.parse import resolve
 from afterword.shell.touch import Touch
+from afterword.signs.evaluate import measured
 from afterword.signs.target import find_target, is_ignored
 from afterword.signs.unsaved.naming import runs_git_on_files, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from afterword.signs.catalog import Catalog
+    from afterword.signs.evaluate import Reading
     from afterword.signs.target import Call, Target
 
 _MAX_FILES = 5
 _NOTE = "watched tests"
 
 
-def watched_tests(call: Call, failed: list[tuple[str, str]]) -> list[Target]:
+def watch_tests(call: Call, catalog: Catalog) -> list[Reading]:
+    runs = call.memory.session.get("failed tests") or {}
+    targets = _targets(call, [test for tests in runs.values() for test in tests])
+    rules = [rule for rule in catalog.on("written") if rule.id == "test_disabled"]
+    readings = [measured(rule, target) for rule in rules for target in targets]
+    return [reading for reading in readings if reading.finding]
+
+
+def _targets(call: Call, failed: list[tuple[str, str]]) -> list[Target]:
     """The same files before the call and after it, by when they may be gone."""
     notes, agent = call.memory.session, call.memory.agent
     if call.is_over:
