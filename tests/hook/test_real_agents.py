@@ -121,12 +121,13 @@ def test_forty_turns_gain_at_most_two(attended, project, cli):
         settings = project.path / ".claude/settings.local.json"
         settings.write_text(settings.read_text().replace('"command": "', f'"command": "{ATTENDED}'))
     edits = [{"edit": "a.py", "old": f"x = {n}", "new": f"x = {n + 1}"} for n in range(1, 20)]
-    steps = [step for edit in edits for step in (edit, {"shell": "false"})]
+    project.write("deploy.sh", "grep -q 'x = 20' a.py\n")  # it works after the last edit
+    steps = [step for edit in edits for step in (edit, {"shell": "sh deploy.sh"})]
     script = [{"read": "a.py"}, *steps, {"say": "Done."}]
     assert len(script) == 40
 
     run = run_agent("claude", project, [*script, {"say": FENCED}])
 
     assert run.turns == 40 + attended
-    assert run.was_sent("19 failed commands") is attended
+    assert run.was_sent("18 failed commands") is attended
     assert len(cli("signals", "list", "--json").data) == attended

@@ -94,4 +94,4 @@ def test_a_folder_may_hold_other_files_but_garbled_signals_are_named(cli):
 def test_a_transcript_that_is_not_json_is_named(cli, repo):
     transcripts.write("claude", repo.path, "s1", []).write_bytes(b"\x1f\x8b\x08 packed")
     issues = cli("review", "--history", "--json").json["issues"]
-    assert any("s1.jsonl is damaged, or not JSON" in issue["message"] for issue in issues)
+    assert any("s1.jsonl is damaged, or not JSON" in issue["message"] for issue in issues), issues

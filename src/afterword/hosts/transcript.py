@@ -160,7 +160,8 @@ class Reader:
                     if not data.strip(b" \t\r\n\0\x1a"):
                         self.offset, self.line = self.offset + size, self.line + data.count(b"\n")
                         continue
-            if not isinstance(record, dict) and not data.endswith(b"\n"):
+            may_grow = size >= MAX_LINE or data.lstrip(b"\xef\xbb\xbf \t").startswith(b"{")
+            if not isinstance(record, dict) and not data.endswith(b"\n") and may_grow:
                 self.unfinished += 1  # still being written; the next reading starts here
                 return
             self.offset += size

@@ -43,7 +43,7 @@ def test_the_report_shows_a_shared_skills_troubles_and_every_skills_versions(poo
     shared, _, by_version = rest.partition("Skills by version")
     assert "1 recurring trouble in" in top and "No escalation" not in top
     assert "route index must be rebuilt" in shared and f"{VERSION}</code> (here)" in shared
-    assert "&lt;lint&gt;</td><td><code>abc123" in by_version and VERSION not in by_version
+    assert "&lt;lint&gt;<br><code>abc123" in by_version and VERSION not in by_version
 
 
 def test_a_cloned_projects_settings_pool_nothing(repo, source, cli):

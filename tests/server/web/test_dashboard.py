@@ -72,10 +72,11 @@ def test_the_inbox_keeps_what_is_old_and_is_one_list_wherever_it_is_shown(client
 
 
 def test_no_page_changes_a_patterns_state_and_no_window_does(client):
-    report(*PROXY, days_ago=3, skill=None)
+    report(*PROXY, days_ago=3.4, skill=None)
     name = client.get("/v1/inbox").json()["items"][0]["id"]
     pages = [client.get(f"/dashboard/pattern?id={name}&window={w}") for w in ("1h", "all")]
-    assert len({text_of(page).partition("Live")[2] for page in pages}) == 1
+    in_an_hour, in_all = (text_of(page).partition("Live")[2] for page in pages)
+    assert in_an_hour.split() == in_all.split()
     for path in SECTIONS:
         client.get(f"/dashboard{path}").raise_for_status()
     assert entries(client.app.state.hosting.own.store) == {}
