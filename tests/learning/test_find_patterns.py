@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("real_model")
 ROLLBACK = (
     "The runbook does not say how to roll back a failed deploy",
     "No documentation on reverting a bad release",
-    "Could not find the steps to undo a broken deployment",
+    "Could not find the steps to undo a broken rollout",
 )
 LOOSE = ("Tests fail at random", "The test database is slow", "No tests exist for this module")
 
