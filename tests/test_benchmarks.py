@@ -44,6 +44,7 @@ def report(runner, tmp_path, monkeypatch, capfd):
     return run
 
 
+@pytest.mark.slow
 def test_every_script_imports():
     modules = {path.stem for path in FOLDER.glob("*.py")} - {"intervals_inspect"}  # Inspect's side
     command = [sys.executable, "-B", "-c", f"import {', '.join(sorted(modules))}"]

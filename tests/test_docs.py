@@ -39,6 +39,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", pages_with("python"), ids=name)
 def test_the_python_examples_run(page, repo):
     """A page's examples are one program, since a later one may build on an earlier."""

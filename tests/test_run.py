@@ -45,6 +45,7 @@ def run(clone, without=(), **variables):
     return subprocess.run(command, env=os.environ | env | variables, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_it_installs_once_and_again_when_its_python_is_gone(clone):
     first, second = run(clone), run(clone)
     assert (first.stdout, "Installing" in first.stderr) == ("demo a b\n", True), first.stderr
@@ -55,12 +56,14 @@ def test_it_installs_once_and_again_when_its_python_is_gone(clone):
     assert run(clone).stdout == "demo a b\n"
 
 
+@pytest.mark.slow
 def test_a_pin_that_cannot_be_met_is_let_go(clone):
     (clone / "constraints.txt").write_text("afterword==2\n")
     done = run(clone)
     assert done.stdout == "demo a b\n" and "Trying again" in done.stderr
 
 
+@pytest.mark.slow
 def test_with_no_installer_it_names_the_package_that_has_one(clone):
     done = run(clone, without=("ensurepip", "pip"))
     assert done.returncode == 1 and "python3-venv" in done.stderr

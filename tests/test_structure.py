@@ -5,6 +5,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src" / "afterword"
 # These try the whole product at once, so no one package is theirs.
@@ -19,6 +21,7 @@ def packages_imported_by(path):
             yield node.module.partition(".")[0]
 
 
+@pytest.mark.slow
 def test_the_hook_is_forbidden_every_package_outside_the_standard_library():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     (forbidden,) = (

@@ -27,6 +27,7 @@ def run(cli, *more):
     return cli("measure", "run", "--book", "book.csv", "-r", "1", *more)
 
 
+@pytest.mark.slow
 def test_a_function_is_measured_and_its_prints_stay_out_of_the_json(cli):
     data = run(
         cli, "agents.py:double", "agents.py:square", "--compare", "double,square", "--json"
@@ -78,6 +79,7 @@ def test_a_saved_baseline_is_compared_after_an_edit(cli):
     assert result.status == 1 and "worse" in result.out + result.err
 
 
+@pytest.mark.slow
 def test_certificates_are_written_in_three_forms_under_safe_names(cli):
     run(cli, "agents.py:double", "--name", "../up", "--certificates", "out")
     assert {path.name for path in Path("out").glob("up*")} == {"up.html", "up.md", "up.json"}
@@ -120,6 +122,7 @@ def test_a_mistake_is_named(cli, arguments, status, cause):
     assert result.status == status and cause in result.err
 
 
+@pytest.mark.slow
 def test_the_gate_lists_its_fifteen_checks_and_fails_with_one(cli, monkeypatch):
     checks = cli("measure", "gate", "--json").data["checks"]
     assert [(c["number"], c["status"]) for c in checks] == [(n, "passed") for n in range(1, 16)]

@@ -9,6 +9,8 @@ from tests.support import transcripts
 from tests.support.agents import HOSTS, run_agent
 from tests.support.lessons import FIX, report
 
+pytestmark = pytest.mark.slow
+
 NAMED = json.dumps({"context": {"fileName": ["AGENTS.md"]}})
 # The files, the links, and where the lesson should go.
 LAYOUTS = {

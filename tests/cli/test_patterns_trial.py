@@ -43,6 +43,7 @@ def shown(cli, pattern):
     return cli("patterns", "show", pattern, "--json").data
 
 
+@pytest.mark.slow
 def test_a_lesson_tried_before_it_is_proposed_carries_its_verdict_later(trial, cli, repo, pattern):
     done = trial(HELPED)
     assert done.out.startswith("0 of 7 before, 7 of 7 after: helped.")
@@ -58,6 +59,7 @@ def test_a_lesson_tried_before_it_is_proposed_carries_its_verdict_later(trial, c
     assert "0 of 7 before, 7 of 7 after" in Path("../report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_fresh_clone_reads_the_verdict_until_the_lesson_is_reworded(
     trial, cli, repo, pattern, tmp_path, monkeypatch
 ):
@@ -77,6 +79,7 @@ def test_a_fresh_clone_reads_the_verdict_until_the_lesson_is_reworded(
     assert shown(cli, pattern)["trial"] is None
 
 
+@pytest.mark.slow
 def test_a_harmful_lesson_is_withdrawn_and_not_proposed_again(trial, cli, repo, pattern):
     propose(cli)
     data = trial(HARMED, "--json").data
@@ -88,6 +91,7 @@ def test_a_harmful_lesson_is_withdrawn_and_not_proposed_again(trial, cli, repo, 
     assert (again["verdict"], again["attempt"], again["withdrawn"]) == ("harmed", 1, True)
 
 
+@pytest.mark.slow
 def test_a_pushed_branch_is_withdrawn_by_a_new_commit(trial, cli, repo, tmp_path):
     branch = propose(cli)["branch"]
     repo.git("init", "-q", "--bare", tmp_path / "origin")
@@ -98,6 +102,7 @@ def test_a_pushed_branch_is_withdrawn_by_a_new_commit(trial, cli, repo, tmp_path
     assert repo.git("diff", "main", branch) == ""
 
 
+@pytest.mark.slow
 def test_a_merged_lesson_is_tried_against_the_skill_without_it(trial, cli, repo):
     repo.git("merge", "-q", propose(cli)["branch"])
     head = repo.git("rev-parse", "HEAD")
@@ -109,6 +114,7 @@ def test_a_merged_lesson_is_tried_against_the_skill_without_it(trial, cli, repo)
     assert "proxy" not in repo.git("show", f"{removal}:{SKILL}")
 
 
+@pytest.mark.slow
 def test_an_applied_lesson_is_tried_in_the_users_own_words(trial, cli, repo, pattern):
     assert cli("patterns", "apply", pattern, "--yes").status == 0
     repo.write(SKILL, mine := Path(SKILL).read_text().replace("proxy", "firewall"))
@@ -117,6 +123,7 @@ def test_an_applied_lesson_is_tried_in_the_users_own_words(trial, cli, repo, pat
     assert Path(SKILL).read_text() == mine
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["untracked", "ignored", "applied"])
 def test_a_skill_that_is_not_committed_is_tried_as_it_stands(trial, cli, repo, pattern, how):
     repo.git("rm", "-q", "--cached", SKILL)
@@ -136,6 +143,7 @@ def test_a_skill_that_is_not_committed_is_tried_as_it_stands(trial, cli, repo, p
     assert (repo.git("status", "--porcelain"), Path(SKILL).read_text()) == before
 
 
+@pytest.mark.slow
 def test_changes_to_a_committed_skill_are_left_out_and_named(trial, repo):
     repo.write(SKILL, SKILL_TEXT + "Mind the proxy.\n")
     done = trial(HELPED, tasks=1)
@@ -143,6 +151,7 @@ def test_changes_to_a_committed_skill_are_left_out_and_named(trial, repo):
     assert f"without your checkout's changes: {SKILL}" in done.err
 
 
+@pytest.mark.slow
 def test_a_budget_stops_it_and_it_resumes_though_the_repository_moved(trial, repo, tmp_path):
     agent = f"echo run >> {tmp_path}/runs; {HELPED}"
     stopped = trial(agent, "--budget", 5, "--json")
@@ -161,6 +170,7 @@ def test_reported_cost_stops_it(trial, tmp_path):
     assert (tmp_path / "runs").read_text() == "\n" * 3
 
 
+@pytest.mark.slow
 def test_extending_a_book_is_a_new_trial_at_a_stricter_level(trial):
     first = trial(HELPED, "--json", tasks=5).data
     assert (first["verdict"], first["level"]) == ("unproven", 0.95)
@@ -170,6 +180,7 @@ def test_extending_a_book_is_a_new_trial_at_a_stricter_level(trial):
     assert (second["verdict"], second["attempt"], second["level"]) == ("unproven", 2, 0.975)
 
 
+@pytest.mark.slow
 def test_could_not_check_is_kept_apart_from_failed(trial):
     tasks = [{}, {"check": "no-such-program"}, {"setup": "exit 3"}, {"check": "./built"}]
     agent = f"if {KNOWS}; then touch done; echo true > built; chmod +x built; fi"
@@ -198,12 +209,14 @@ def test_a_broken_agent_or_book_gives_no_verdict(trial, cli, pattern, agent, che
     assert shown(cli, pattern)["trial"] is None
 
 
+@pytest.mark.slow
 def test_an_agent_that_hangs_fails_that_run(trial):
     agent = f"if {KNOWS}; then sleep 60; fi; touch done"
     (result,) = trial(agent, "--json", "--timeout", 3, tasks=1).data["results"]
     assert result["change"] == "lost" and "Timed out" in result["note"]
 
 
+@pytest.mark.slow
 def test_each_run_has_a_clean_checkout_of_its_commit_with_todays_skill(trial, repo, tmp_path):
     first = repo.git("rev-list", "--max-parents=0", "HEAD")
     os.symlink(".agents", ".claude")
@@ -219,12 +232,14 @@ def test_each_run_has_a_clean_checkout_of_its_commit_with_todays_skill(trial, re
     assert Path(SKILL).read_text() == SKILL_TEXT
 
 
+@pytest.mark.slow
 def test_either_side_may_run_first(trial, tmp_path):
     trial(f"if {KNOWS}; then echo after; else echo before; fi >> {tmp_path}/order", tasks=16)
     firsts = (tmp_path / "order").read_text().split()[::2]
     assert set(firsts) == {"before", "after"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["variables", "the user's settings"])
 def test_what_a_run_reports_reaches_no_store_and_no_transport(
     trial, cli, tmp_path, monkeypatch, where
@@ -248,6 +263,7 @@ def test_what_a_run_reports_reaches_no_store_and_no_transport(
     assert "AFTERWORD_TRIAL" not in os.environ
 
 
+@pytest.mark.slow
 def test_the_hook_records_a_trials_run_only_in_its_checkout(trial, repo, monkeypatch):
     repo.commit("Set up", {"afterword.toml": ""})
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo.path))
@@ -259,6 +275,7 @@ def test_the_hook_records_a_trials_run_only_in_its_checkout(trial, repo, monkeyp
     assert not list(Path(".afterword").glob("journal/*"))
 
 
+@pytest.mark.slow
 def test_it_warns_of_a_check_that_is_not_committed_or_cannot_fail(trial, repo):
     repo.write("check.sh", "true")
     done = trial("true", tasks=[{"check": "sh check.sh"}, {"check": "true"}])
@@ -275,6 +292,7 @@ def test_the_certificate_for_a_forge_holds_none_of_the_agents_output(trial, patt
     )
 
 
+@pytest.mark.slow
 def test_a_person_can_share_a_withdrawal_or_reopen_the_pattern(trial, cli, pattern):
     trial(HARMED)
     assert cli("patterns", "dismiss", pattern, "--undo").status == 0
@@ -284,6 +302,7 @@ def test_a_person_can_share_a_withdrawal_or_reopen_the_pattern(trial, cli, patte
     assert pattern in Path("signals/dismissed.toml").read_text()
 
 
+@pytest.mark.slow
 def test_the_demo_tries_verifies_and_retires_its_lesson(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("AFTERWORD_STATE_DIR", str(tmp_path / "users-own"))
     story = cli("demo", "--reports", "--json").data
@@ -298,6 +317,7 @@ def test_the_demo_tries_verifies_and_retires_its_lesson(cli, tmp_path, monkeypat
     assert not list((tmp_path / "users-own").glob("**/sessions"))
 
 
+@pytest.mark.slow
 def test_a_dry_run_says_the_size_and_leaves_out_the_lessons_own_runs(trial, cli, pattern):
     tasks = [{"run": shown(cli, pattern)["runs"][0]}, *[{}] * 4]
     data = trial("exit 1", "--dry-run", "--json", tasks=tasks).data

@@ -4,6 +4,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from afterword.core.clock import DAY
 from tests.support.signals import execution, lines, outcome
 
@@ -73,6 +75,7 @@ def test_an_agents_text_cannot_drive_the_terminal(cli, repo):
         assert not set("\x1b\x07") & set(cli(*command).out)
 
 
+@pytest.mark.slow
 def test_the_demo_closes_the_loop_and_says_that_its_agent_is_scripted(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("AFTERWORD_DATABASE_URL", f"sqlite:///{tmp_path}/users-own.db")
     days = cli("demo", "--reports", "--json", "--keep", "shop").data["days"]
@@ -83,6 +86,7 @@ def test_the_demo_closes_the_loop_and_says_that_its_agent_is_scripted(cli, tmp_p
     assert "The agent is scripted" in cli("demo", "--reports").out
 
 
+@pytest.mark.slow
 def test_the_demo_learns_from_sessions_and_leaves_the_users_folders_alone(cli, home):
     before = set(home.rglob("*"))
     shown = " ".join(cli("demo", "--keep", "shop").out.replace("│", "").split())
@@ -114,6 +118,7 @@ def test_the_report_replaces_an_earlier_one_but_not_a_file_that_was_meant_to_be_
     assert [cli("review", "--html", "report").status for _ in range(2)] == [0, 0]
 
 
+@pytest.mark.slow
 def test_an_applied_lesson_waits_for_a_commit_and_a_proposed_one_for_a_merge(cli, repo):
     three_runs(repo)
     assert "1 lesson to read and merge." in cli("review", "--propose").out

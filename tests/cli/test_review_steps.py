@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.lessons import GAP, report, state
 
+pytestmark = pytest.mark.slow
+
 pty = pytest.importorskip("pty")
 PROMPT = "[q]uit? "
 OTHERS = ("Staging rejects unsigned container images.", "Invoice totals round half to even.")

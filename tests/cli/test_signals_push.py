@@ -52,6 +52,7 @@ def transport(request, tmp_path, monkeypatch):
     yield
 
 
+@pytest.mark.slow
 def test_a_signal_is_one_document_however_it_travels(cli, repo, transport, tmp_path, monkeypatch):
     emitted = afterword.emit(execution("a", result={"turns_taken": 17}))
     cli("signals", "import", "-", stdin=lines([execution("someone-elses")]))
@@ -70,6 +71,7 @@ def test_a_signal_is_one_document_however_it_travels(cli, repo, transport, tmp_p
     assert cli("signals", "push", "--json").data["sent"] == 0
 
 
+@pytest.mark.slow
 def test_concurrent_git_pushers_lose_nothing(tmp_path, monkeypatch):
     shared = tmp_path / "shared.git"
     subprocess.run(["git", "init", "-q", "--bare", shared], check=True)

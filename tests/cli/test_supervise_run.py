@@ -143,6 +143,7 @@ def test_a_limit_spent_on_reasoning_is_named_with_its_setting(cli, serve):
     assert any("raise supervisor.reply_tokens" in note for note in notes)
 
 
+@pytest.mark.slow
 def test_another_process_inspects_and_cancels_a_running_task(cli, serve):
     endpoint = serve(script(coder=[Slow(300, CODE)]))
     command = [sys.executable, "-m", "afterword", "supervise", "run", TASK]

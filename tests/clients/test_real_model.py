@@ -11,6 +11,8 @@ from afterword.supervisor.history import StoredReadBack
 from tests.support import llama
 from tests.support.tools import need_tool
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def endpoint():

@@ -57,6 +57,7 @@ def test_a_held_lock_times_out_and_is_free_afterwards(tmp_path):
         assert os.path.exists(lock.path)
 
 
+@pytest.mark.slow
 @given(
     st.recursive(
         st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.text(),

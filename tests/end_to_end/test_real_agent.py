@@ -1,8 +1,12 @@
 """The whole loop, with a real agent CLI on the scripted model and a real Gitea."""
 
+import pytest
+
 from tests.support.agents import run_agent
 from tests.support.fleet import GAPS, INSTALLED, SKILL, VERSION, machine, report
 from tests.support.gitea import gitea, gitea_server  # noqa: F401
+
+pytestmark = pytest.mark.slow
 
 LOAD_SKILL = {"tool": "Skill", "input": {"skill": "deploy"}}
 LESSON = "Watch out"

@@ -51,6 +51,7 @@ def test_a_teams_server_drafts_the_lesson_that_no_one_machine_could(cli, tmp_pat
         assert len(shared) == 3 and WORDS not in json.dumps(shared)
 
 
+@pytest.mark.slow
 def test_errors_leave_only_if_the_project_opts_in_and_are_never_sent_on(cli, tmp_path):
     env = {"AFTERWORD_SHARE_FOLDER": str(shelf := tmp_path / "shelf")}
     assert not any(BLOCK in document for document in meet_it(cli, **env)[0])

@@ -21,6 +21,8 @@ from tests.support.hooks import Agent
 from tests.support.repo import Repo
 from tests.support.server import Server
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def central(gitea, tmp_path):  # noqa: F811

@@ -67,6 +67,7 @@ def wheel(tmp_path):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", [as_shell_job, as_workflow])
 def test_the_agent_is_briefed_and_its_signal_arrives_though_it_fails(job, repo, wheel, tmp_path):
     repo.write("run-agent.sh", AGENT).chmod(0o755)
@@ -93,6 +94,7 @@ def test_the_agent_is_briefed_and_its_signal_arrives_though_it_fails(job, repo, 
     assert [signal["agent_name"] for signal in json.loads(stored.text)["signals"]] == ["claude"]
 
 
+@pytest.mark.slow
 def test_actionlint_accepts_the_workflow(repo):
     repo.write(".github/workflows/agent.yml", snippet("yaml"))
     program = need_tool("actionlint/bin") / "actionlint"

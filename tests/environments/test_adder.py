@@ -9,6 +9,7 @@ def made(tmp_path_factory):
     return measure(adder.add, adder.book(), seed=7, directory=tmp_path_factory.mktemp("adder"))
 
 
+@pytest.mark.slow
 def test_the_adder_gives_the_known_figures(made):
     add = made["add"]
     assert len(made.trials) == 216

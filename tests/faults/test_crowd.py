@@ -2,8 +2,12 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import pytest
+
 from afterword.store import events
 from afterword.store.project import open_project
+
+pytestmark = pytest.mark.slow
 
 AGENT = """
 import json, sys

@@ -145,6 +145,7 @@ def test_doctor_names_a_clock_that_went_back_and_nothing_is_lost(used, cli, doct
     assert doctor() == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mount", "cause", "repair"),
     [

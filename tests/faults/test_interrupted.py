@@ -11,6 +11,8 @@ import pytest
 
 from tests.support.signals import execution, lines
 
+pytestmark = pytest.mark.slow
+
 POINTS = int(os.environ.get("FAULT_POINTS", "6"))
 SKILL, SETTINGS = "skills/deploy/SKILL.md", ".claude/settings.local.json"
 SCORES = ["--confidence", "4", "--accuracy", "4", "--completeness", "4"]

@@ -149,6 +149,7 @@ def test_a_headless_run_is_asked_up_front_and_keeps_its_answer(repo):
     assert (agent.stop(), reasons(repo)) == ("", [(True, "headless")])
 
 
+@pytest.mark.slow
 def test_forty_troubled_turns_gain_two(repo):
     agent = working(repo)
     added = 0

@@ -57,6 +57,7 @@ def test_a_sessions_end_delivers_what_is_new(repo, cli, tmp_path, monkeypatch, p
     assert (len(os.listdir(tmp_path / "team")), len(pushes)) == (1, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_sent", [False, True])
 def test_what_a_push_had_no_time_for_goes_once_at_the_next_end(
     is_sent, repo, cli, tmp_path, monkeypatch, pushes

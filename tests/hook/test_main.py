@@ -123,6 +123,7 @@ def test_a_users_sign_that_prints_or_fails_spoils_nothing(due, repo, cli):
     assert (repo.path / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_users_sign_that_never_returns_is_given_up(due, repo, cli):
     own_sign(repo, cli, "while True: pass")
     assert b"allow" not in hook(due).stdout
@@ -259,6 +260,7 @@ main.main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sessions", [1, 32])
 def test_32_hooks_at_once_lose_and_tear_no_journal_line(sessions, repo):
     set_up(repo)

@@ -74,6 +74,7 @@ def test_notes_are_not_one_trouble_for_sharing_a_script_that_the_model_cannot_re
     assert [(list(p.runs), p.state) for p in survey(min_runs=2).patterns] == [(runs, "detected")]
 
 
+@pytest.mark.slow
 def test_one_trouble_in_many_runs_and_wordings_is_one_pattern():
     wordings = [
         " ".join(parts)
@@ -126,6 +127,7 @@ def test_a_judge_settles_a_doubtful_group_once(answer, state):
     assert judge.asked == 1
 
 
+@pytest.mark.slow
 def test_either_database_holds_the_registry_and_the_placements(database_env, monkeypatch):
     for name, value in database_env.items():
         monkeypatch.setenv(name, value)

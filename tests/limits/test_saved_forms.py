@@ -48,6 +48,7 @@ def test_a_book_that_would_gain_false_scenarios_is_refused(data, cause):
         Book.read("book.csv")
 
 
+@pytest.mark.slow
 def test_numbers_that_a_spreadsheet_formatted_are_warned_of(cli):
     Path("b.csv").write_text(f'{HEADER}a,1,"1,234.5"\nb,2,#DIV/0!\nc,3,7\nd,4,1.2.3\n')
     Path("agent.py").write_text("def answer(number):\n    return 7\n")

@@ -19,6 +19,7 @@ scalars = (
 values = st.recursive(scalars, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner))
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(values)
 @example([1.0, -0.0, 1e-4, 9e-5, 1e15, 1e21, 123456789012345.6, "\x7f\u2028\x1f"])

@@ -28,6 +28,7 @@ def agent(context):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_after_a_kill_no_finished_trial_is_lost_or_run_twice(how):

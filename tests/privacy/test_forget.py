@@ -72,6 +72,7 @@ def test_a_running_task_is_refused_and_a_killed_one_is_removed(repo, cli, home):
     assert files_holding(home) == []
 
 
+@pytest.mark.slow
 def test_a_run_that_was_graded_shared_and_reviewed_leaves_no_word_and_no_id(
     repo, cli, home, tmp_path_factory, monkeypatch, database_env
 ):

@@ -79,6 +79,7 @@ def test_no_field_of_a_signal_keeps_private_text_nor_does_a_refusal_quote_it(kin
         assert not holds([signal.document, signal.run_id, signal.warnings, signal.conversions])
 
 
+@pytest.mark.slow
 def test_signals_carry_none_to_a_file_a_transport_a_model_or_a_pull_request(
     repo, cli, home, tmp_path, monkeypatch, request
 ):

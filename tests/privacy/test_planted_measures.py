@@ -52,6 +52,7 @@ def test_no_form_of_a_certificate_holds_private_text(tmp_path):
     assert files_holding(tmp_path) == files_holding(tmp_path / "kept") != []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the agent is POSIX shell")
 def test_a_trial_sends_none_to_its_pull_request(repo, cli, home, request, tmp_path_factory):
     pattern = troubled(repo, cli)

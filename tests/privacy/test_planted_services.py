@@ -29,6 +29,7 @@ SCRIPT = {
 TASK = f"Write a Python function to total the rows. {TEXT}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_content", ["0", "1"])
 def test_the_pipeline_shows_its_task_and_files_only_to_the_model(
     with_content, repo, cli, home, monkeypatch
@@ -81,6 +82,7 @@ def test_no_argument_of_an_mcp_tool_is_kept(tools, repo, home):
     assert files_holding(repo.path, home) == []
 
 
+@pytest.mark.slow
 def test_the_http_api_keeps_and_gives_back_none_but_a_task_itself(tmp_path, home):
     notes = {"tsg_gap": f"The skill omits the migration with {TEXT}"}
     signals = [execution(f"r{n}", notes=notes, skill_used=LINE, model=LINE) for n in range(3)]

@@ -20,6 +20,7 @@ def test_what_the_code_declares_is_what_was_promised():
     assert offered == only(offered), ADD
 
 
+@pytest.mark.slow
 def test_every_reply_has_the_fields_that_were_promised():
     offered = tour.replies()
     assert listing.broken(only(offered), offered) == []

@@ -99,6 +99,7 @@ def test_a_default_branch_of_any_name_is_found_in_the_runners_checkout(repo, cli
     assert read_refs(str(repo.path)).defaults[0].name == "develop"
 
 
+@pytest.mark.slow
 def test_its_steps_add_and_retire_a_lesson_from_fresh_clones(repo, cli, gitea, tmp_path):  # noqa: F811
     cli("init", "--workflow", URL)
     found, skill = steps(repo), "skills/build/SKILL.md"

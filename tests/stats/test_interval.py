@@ -160,6 +160,7 @@ def test_pass_k_is_the_chance_that_all_k_pass():
         pass_k([1], 1, 2)
 
 
+@pytest.mark.slow
 def test_seeds_depend_on_their_names_only():
     assert [trial_seed(7, "sum-0000", r) for r in (0, 1)] == [156244500, 1004466750]
     assert stream(1, "a").random() == stream(1, "a").random() != stream(1, "b").random()

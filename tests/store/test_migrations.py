@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
@@ -22,6 +23,7 @@ def test_the_migrations_build_the_declared_tables(tmp_path):
     store.close()
 
 
+@pytest.mark.slow
 def test_processes_that_open_a_new_store_at_once_all_succeed(tmp_path):
     code = "import sys; from afterword.store.database import *; open_store(sys.argv[1]).close()"
     command = [sys.executable, "-c", code, tmp_path / "store.db"]

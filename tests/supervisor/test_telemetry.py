@@ -43,6 +43,7 @@ def strategies(result):
     return [one.strategy for one in result.tries if one.strategy]
 
 
+@pytest.mark.slow
 def test_the_pipelines_spans_counters_and_events_pass_through_a_real_collector(repo, monkeypatch):
     with Sink() as sink, rotel(sink.url) as collector, ScriptedEndpoint(SCRIPT) as model:
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector)
@@ -74,6 +75,7 @@ def test_the_pipelines_spans_counters_and_events_pass_through_a_real_collector(r
     assert b"zanzibar" not in sink.bytes
 
 
+@pytest.mark.slow
 def test_a_dead_or_silent_collector_costs_one_line_and_not_the_task(repo, monkeypatch):
     over = threading.Event()
     with answering(lambda *_: (over.wait(), (200, {}, b""))[1]) as silent:
@@ -86,6 +88,7 @@ def test_a_dead_or_silent_collector_costs_one_line_and_not_the_task(repo, monkey
         over.set()
 
 
+@pytest.mark.slow
 def test_a_cloned_repositorys_collector_gets_nothing_until_it_is_trusted(repo, monkeypatch):
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "signoz-ingestion-key=k")
     with Sink() as sink:
@@ -151,6 +154,7 @@ def test_what_healed_one_task_goes_first_on_a_similar_one(repo):
     assert strategies(supervise(agent, "Sum a list of prices"))[0] == "reword"
 
 
+@pytest.mark.slow
 def test_checks_move_the_bar_and_scores_alone_do_not(repo):
     def accepted(score, **options):
         return supervise(lambda _: CODE, review=lambda *_: score, retries=0, **options).ok

@@ -35,6 +35,7 @@ def grades(cli, *args):
     return {g["run_id"]: (g["quality"], g["effort"]) for g in found}, reply["data"]["added"]
 
 
+@pytest.mark.slow
 def test_a_fresh_machine_reads_each_fate_of_a_pull_request(
     hosted, work, cli, tmp_path, monkeypatch
 ):

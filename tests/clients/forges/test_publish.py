@@ -38,6 +38,7 @@ def labels(item):
     return {label["name"] for label in item["labels"]}
 
 
+@pytest.mark.slow
 def test_review_opens_one_pull_request_updates_it_and_follows_its_merge(hosted, repo, cli):
     report(cli, GAP, range(3))
     main = repo.git("rev-parse", "main")
@@ -63,6 +64,7 @@ def test_review_opens_one_pull_request_updates_it_and_follows_its_merge(hosted, 
     assert repo.git("rev-parse", "main") == main
 
 
+@pytest.mark.slow
 def test_a_rejection_holds_on_a_fresh_machine_though_the_branch_is_gone(
     hosted, repo, cli, tmp_path, monkeypatch
 ):
@@ -109,6 +111,7 @@ def test_agents_text_pings_nobody_and_closes_nothing(gitea_server, repo, cli, mo
     assert hosted.api("GET", "/issues/1/timeline") in ([], None)
 
 
+@pytest.mark.slow
 def test_reopening_a_pull_request_reopens_its_pattern(github, cli):
     report(cli, GAP, range(3))
     propose(cli)
@@ -135,6 +138,7 @@ def test_an_issue_closed_as_not_planned_is_a_rejection(fake, cli):
     assert cli("patterns", "show", made["pattern_id"], "--json").data["state"] == "wont-fix"
 
 
+@pytest.mark.slow
 def test_review_tells_an_issue_that_is_due_from_one_that_is_open_or_closed(github, cli):
     report(cli, BLOCKER, range(3), "environment_blockers")
     assert "calls for an issue" in cli("review").out
@@ -146,6 +150,7 @@ def test_review_tells_an_issue_that_is_due_from_one_that_is_open_or_closed(githu
     assert "issue closed, verifying" in cli("review").out
 
 
+@pytest.mark.slow
 def test_a_blocker_that_comes_back_after_its_issue_was_closed_gets_a_new_one(github, cli):
     report(cli, BLOCKER, range(3), "environment_blockers", days_ago=2)
     propose(cli)
@@ -158,6 +163,7 @@ def test_a_blocker_that_comes_back_after_its_issue_was_closed_gets_a_new_one(git
     assert [issue["state"] for issue in github.issues()] == ["closed", "open"]
 
 
+@pytest.mark.slow
 def test_what_a_person_wrote_in_the_body_or_on_the_branch_stays(github, cli, tmp_path):
     report(cli, GAP, range(3))
     (made,) = propose(cli)
@@ -179,6 +185,7 @@ def test_what_a_person_wrote_in_the_body_or_on_the_branch_stays(github, cli, tmp
     assert ([p["published"] for p in propose(cli)], pull["body"]) == (["unchanged"], edited)
 
 
+@pytest.mark.slow
 def test_a_second_lesson_for_one_file_is_rebuilt_when_the_first_is_merged(github, cli):
     report(cli, GAP, range(3))
     report(cli, "Nothing says which region holds the canary cluster.", range(3, 6))
@@ -227,6 +234,7 @@ def test_a_trial_puts_its_verdict_in_the_body_and_closes_a_harmful_lesson(fake, 
     assert (pull["state"], pull["merged"]) == ("closed", False) and "did harm" in pull["body"]
 
 
+@pytest.mark.slow
 def test_a_lesson_that_was_merged_and_taken_out_gets_a_new_pull_request(github, repo, cli):
     repo.write("afterword.toml", "[lessons]\nrest_days = 0\n")
     before = (repo.path / SKILL).read_text()

@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 import afterword
 from afterword.intake.transports.tracker import tracker_transport
 from afterword.store.project import open_project
@@ -17,6 +19,7 @@ def push(cli):
     return cli("signals", "push", "--json").json
 
 
+@pytest.mark.slow
 def test_a_signal_is_one_document_through_the_tracker(hosted, cli, tmp_path, monkeypatch):
     monkeypatch.setenv("AFTERWORD_SHARE_TRACKER", "1")
     afterword.emit(execution("a", notes={"tsg_gap": NASTY}))

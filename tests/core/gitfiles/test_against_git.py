@@ -98,6 +98,7 @@ def test_loose_packed_and_delta_objects_read_as_git_reads_them(tmp_path, monkeyp
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("storage", ["files", "reftable"])
 def test_refs_and_upstreams_are_gits(storage, repo, request, monkeypatch):
     if storage == "reftable":

@@ -79,6 +79,7 @@ def test_claudes_windows_command_runs_in_git_bash(program):
     assert PAYLOAD in run("bash", "-c", wired("claude", "win32", may_name_paths=True)["command"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "may_name_paths"),
     [("claude", True), ("codex", True), ("copilot", False), ("cursor", True), ("cursor", False)],

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support import planted
 from tests.support.agents import HOSTS, run_agent
+
+pytestmark = pytest.mark.slow
 
 
 def test_one_command_proposes_what_was_planted_and_apply_gives_it_to_every_agent(repo, cli):

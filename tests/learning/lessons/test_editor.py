@@ -74,6 +74,7 @@ def front_matter(data):
     return YAML(typ="safe").load(unix_lines(decode(data))[4:].split("\n---")[0] + "\n")
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(skills())
 def test_lessons_go_in_and_come_out_leaving_every_other_byte(original):

@@ -82,6 +82,7 @@ def merged(repo, proposed):
     return repo
 
 
+@pytest.mark.slow
 def test_silence_resolves_only_after_enough_runs_and_a_return_reopens(merged, cli):
     runs(merged, "." * 5, 40)
     runs(merged, "." * 60, 40, skill="another")
@@ -122,6 +123,7 @@ def test_runs_on_the_old_skill_are_left_out(merged, cli):
     assert (done["standing"], done["other_versions"]) == ("resolved", 40)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["--no-ff", "--squash"])
 def test_a_lesson_that_did_not_help_is_retired_and_then_rests(repo, proposed, cli, how):
     merge(repo, proposed, 50, how)
@@ -157,6 +159,7 @@ def test_a_reworded_lesson_is_judged_anew(merged, cli):
     assert (the_pattern(cli)["state"], proposals(cli)) == ("resolved", [])
 
 
+@pytest.mark.slow
 def test_a_lesson_whose_file_is_gone_is_retired_but_not_one_whose_file_stays(merged, cli):
     merged.commit("Other work", {"README.md": None})
     assert proposals(cli) == []
@@ -176,6 +179,7 @@ def held(repo):
     return [lesson.id for lesson in read_lessons((repo.path / SKILL).read_bytes())]
 
 
+@pytest.mark.slow
 def test_a_new_lesson_takes_the_room_of_a_weaker_one_only(repo, cli):
     with_lessons(repo, weak=3, strong=9)
     repo.write("afterword.toml", "lessons.max_count = 2")
@@ -189,6 +193,7 @@ def test_a_new_lesson_takes_the_room_of_a_weaker_one_only(repo, cli):
     assert held(repo) == ["p-strong", made["pattern_id"]]
 
 
+@pytest.mark.slow
 def test_a_file_over_its_budget_shrinks_and_a_resolved_lesson_keeps_its_room(merged, cli):
     runs(merged, "." * 40, 40)
     (resolved,) = held(merged)
@@ -204,6 +209,7 @@ def test_a_file_over_its_budget_shrinks_and_a_resolved_lesson_keeps_its_room(mer
     assert held(merged) == [resolved] and (merged.path / SKILL).stat().st_size < len(data)
 
 
+@pytest.mark.slow
 def test_either_database_keeps_the_verification(database_env, monkeypatch, merged, cli):
     for name, value in database_env.items():
         monkeypatch.setenv(name, value)

@@ -50,6 +50,7 @@ def list_patterns():
     return subprocess.run(command, capture_output=True, text=True, check=True)
 
 
+@pytest.mark.slow
 def test_the_model_is_downloaded_once_with_a_notice(hub):
     report(*PROXY[:3])
     first = list_patterns()
@@ -61,6 +62,7 @@ def test_the_model_is_downloaded_once_with_a_notice(hub):
     assert hub.asked == []
 
 
+@pytest.mark.slow
 def test_a_failed_download_falls_back_on_words_and_is_not_tried_again_at_once(hub):
     hub.is_up = False
     report(*PROXY)

@@ -54,6 +54,7 @@ def test_a_cloned_projects_settings_pool_nothing(repo, source, cli):
     assert source.git("branch", "--list", "afterword*") == ""
 
 
+@pytest.mark.slow
 def test_with_no_forge_the_branch_is_pushed_and_its_lesson_is_kept_when_the_source_is_down(
     pooling, source, cli
 ):
@@ -70,6 +71,7 @@ def test_with_no_forge_the_branch_is_pushed_and_its_lesson_is_kept_when_the_sour
     assert (item["id"], item["kind"]) == (proposal["pattern_id"], "lesson")
 
 
+@pytest.mark.slow
 def test_a_dismissal_in_the_source_holds_in_every_project(pooling, source, cli, monkeypatch):
     (pattern,) = cli("review", "--json").data["shared_skills"][0]["patterns"]
     monkeypatch.chdir(source.path)

@@ -19,6 +19,7 @@ for word; do case $word in model*=*) echo "$word";; esac; done > ~/.codex/config
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", PRESETS)
 def test_a_preset_gets_the_prompt_and_the_lesson_and_works_in_the_checkout(
     host, repo, cli, tmp_path, monkeypatch

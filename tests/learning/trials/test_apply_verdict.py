@@ -6,6 +6,7 @@ from tests.support.gitea import gitea, gitea_server  # noqa: F401
 from tests.support.trials import HARMED, HELPED, SKILL, troubled, write_book
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "verdict", "state"), [(HELPED, "helped", "open"), (HARMED, "harmed", "closed")]
 )

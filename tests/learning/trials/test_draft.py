@@ -43,6 +43,7 @@ def test_only_a_commit_whose_tests_fail_before_and_pass_after_is_a_task(drafted,
     assert cli("patterns", "book", book, "--json").json["code"] == "exists"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "shortcut",
     [

@@ -24,6 +24,7 @@ def trial(repo, cli, tmp_path, tmp_path_factory, monkeypatch):
     return start
 
 
+@pytest.mark.slow
 @needs_access_times
 def test_an_agent_that_never_opens_the_lesson_gets_no_verdict_and_spends_no_attempt(trial):
     blind = trial("git status; git diff; touch done")
@@ -66,6 +67,7 @@ def test_an_agent_that_removes_the_lesson_after_reading_it_gets_its_verdict(tria
     assert trial(f"{HELPED}; rm {SKILL}").data["lesson_reached"] is True
 
 
+@pytest.mark.slow
 def test_a_python_function_is_tried_on_expected_values_with_each_sides_own_skill(trial):
     Path("prompting.py").write_text(f"TEXT = open({SKILL!r}).read()\n")
     Path("agent.py").write_text(
@@ -84,6 +86,7 @@ def test_a_commands_printed_answer_is_compared_with_the_expected_value(trial):
     assert data["counts"] == "0 of 1 before, 1 of 1 after"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "verdict"), [("true", "fewer"), ("rm done", "unproven")])
 def test_fewer_failed_calls_count_only_at_the_same_success(trial, ending, verdict):
     call = """echo '{"call": "build", "failed": %s}' >> $AFTERWORD_TRACE"""

@@ -28,6 +28,7 @@ def told(repo):
     return (repo.path / "AGENTS.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_lesson_goes_from_evidence_to_a_teammates_agent(repo, cli, error, tmp_path):
     given = cli("lessons", "evidence", "--json").data
     assert all(text in given["prompt"] for text in (ERROR, "Be brief.", *ASKED, *error))
@@ -105,6 +106,7 @@ def test_an_error_is_no_stated_rule(repo, cli):
     assert "spans 2 sessions" in submit(cli, lesson)["rejected"][0]["reason"]
 
 
+@pytest.mark.slow
 def test_a_lesson_with_a_warning_is_applied_only_alone_and_by_name(repo, cli, error):
     risky, safe = submit(cli, (RISKY, error), (RULE, error))["accepted"]
     assert risky["warnings"] == ["It says to skip tests."] and safe["id"] == error[0]
@@ -126,6 +128,7 @@ def test_a_pull_request_has_the_counts_and_none_of_the_persons_words(repo, cli, 
     assert listed(cli)[draft["id"]]["state"] == "proposed"
 
 
+@pytest.mark.slow
 def test_a_dismissed_draft_stays_dismissed_until_that_is_undone(repo, cli, error):
     asked = cite(cli, *ASKED)
     (draft,) = submit(cli, (NOTES, asked))["accepted"]
@@ -158,6 +161,7 @@ def test_an_amended_lesson_takes_the_old_ones_place_only_when_it_is_accepted(rep
     assert [lesson["text"] for lesson in listed(cli).values()] == [better["text"]]
 
 
+@pytest.mark.slow
 def test_what_holds_on_one_machine_stays_out_of_the_teams_files(repo, cli, error):
     submit(cli, {"text": RULE, "evidence": error, "this_machine": True})
     assert cli("patterns", "propose", "--json").data[0]["status"] == "held"
@@ -179,6 +183,7 @@ def test_a_rare_error_gets_no_standing_line(repo, cli, error):
     assert [edit["path"] for edit in made["edits"]] == ["signals/lessons.toml"]
 
 
+@pytest.mark.slow
 def test_a_lesson_with_a_trigger_is_merged_and_retired_in_both_its_files(repo, cli, error):
     repo.commit("Add", {"tools/schema.sh": ""})
     submit(cli, ("Run `tools/schema.sh` before `make check`.", error))

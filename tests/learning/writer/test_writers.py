@@ -36,6 +36,7 @@ def python(code):
     return shell_line([sys.executable, "-c", code])
 
 
+@pytest.mark.slow
 def test_a_command_gets_the_prompt_once_and_only_after_the_person_is_told(cli, answer):
     writer = python(f"import sys; open('got', 'a').write(sys.stdin.read()); print({answer!r})")
     prompt = cli("lessons", "evidence").out
@@ -79,6 +80,7 @@ def test_an_agent_that_is_not_installed_is_named(repo, cli, monkeypatch):
     assert cli("review", "--writer", "codex", "--json").json["code"] == "writer_missing"
 
 
+@pytest.mark.slow
 def test_the_configured_model_is_asked_with_the_schema(cli, answer, monkeypatch):
     sent = []
 

@@ -37,6 +37,7 @@ def full(tmp_path_factory):
     ).certificate("reconcile")
 
 
+@pytest.mark.slow
 def test_the_three_forms_hold_the_same_figures(full):
     for name in ("c.md", "c.html", "c.json"):
         full.save(name)
@@ -134,6 +135,7 @@ def test_other_peoples_text_stays_text_and_secrets_stay_out(hostile):
     assert SECRET not in html + markdown + json.dumps(hostile.as_json()) + str(hostile.measurement)
 
 
+@pytest.mark.slow
 def test_in_a_browser_it_loads_nothing_and_a_row_leads_to_its_traces(full):
     playwright = need_module("playwright.sync_api")
     with playwright.sync_playwright() as driver:

@@ -57,6 +57,7 @@ def test_every_check_has_a_planted_defect():
     assert {number for number, *_ in DEFECTS} == set(CHECKS)
 
 
+@pytest.mark.slow
 def test_an_interval_that_says_nothing_does_not_pass(monkeypatch):
     monkeypatch.setattr(instrument, "_passed", {})
     for module in {interval, *(m for m in (paired, loss) if hasattr(m, "bounded_mean"))}:

@@ -12,6 +12,8 @@ from afterword.environments import adder
 from afterword.measure import measure
 from tests.support.tools import need_program, unavailable
 
+pytestmark = pytest.mark.slow
+
 # Ray looks up a route to a public address as it starts, so it gets a network with only loopback.
 # The process namespace ends every one of its processes when the script ends.
 UNSHARE = ["--user", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]

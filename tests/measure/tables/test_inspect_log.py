@@ -23,6 +23,7 @@ def logs(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["sums.eval", "sums.json"])
 def test_a_real_log_gives_inspects_own_mean_and_clustered_error(logs, name):
     theirs = json.loads((logs / "sums.json").read_bytes())["results"]["scores"]
@@ -36,6 +37,7 @@ def test_a_real_log_gives_inspects_own_mean_and_clustered_error(logs, name):
     assert short.correct.value == pytest.approx(theirs[1]["metrics"]["accuracy"]["value"])
 
 
+@pytest.mark.slow
 def test_a_real_log_with_its_samples_in_chunks_reads_the_same(logs):
     command = [need_tool("inspect/bin/inspect"), "log", "convert-chunked", logs / "sums.eval"]
     subprocess.run([*command, "--output-dir", "chunks"], check=True, capture_output=True)

@@ -15,6 +15,8 @@ from tests.support.server import Server
 from tests.support.signals import execution
 from tests.support.writing import ERROR, RULE, cite, history
 
+pytestmark = pytest.mark.slow
+
 TIERS = {"ok", "code", "data", "error", "issues", "reminders", "hint", "instruction"}
 SCORES = {"confidence": 4, "accuracy": 4, "completeness": 5}
 

@@ -77,6 +77,7 @@ def query(page):
     return {name: value for name, [value] in parse_qs(urlsplit(page.url).query).items()}
 
 
+@pytest.mark.slow
 def test_a_browser_lands_on_it_and_a_circle_leads_to_a_runs_timeline(server, open_page):
     page = open_page(server.url)
     expect(page.locator(".items li").first).to_contain_text("Staging refuses the deploy role")
@@ -98,6 +99,7 @@ def test_a_browser_lands_on_it_and_a_circle_leads_to_a_runs_timeline(server, ope
     expect(page.locator(".timeline h2")).to_contain_text(told)
 
 
+@pytest.mark.slow
 def test_it_works_by_keyboard_and_filters_live_in_the_address(server, open_page):
     page = open_page(server.url + "/dashboard/runs?window=14d&show=lost")
     page.keyboard.press("Tab")
@@ -118,6 +120,7 @@ def test_it_works_by_keyboard_and_filters_live_in_the_address(server, open_page)
     expect(page.locator("main")).to_contain_text("Nothing covers tests")
 
 
+@pytest.mark.slow
 def test_after_back_the_filters_are_those_of_the_address_and_the_page_is_live(server, open_page):
     page = open_page(server.url + "/dashboard/runs?window=14d")
     page.get_by_label("Agent").select_option("fixer")
@@ -134,6 +137,7 @@ def test_after_back_the_filters_are_those_of_the_address_and_the_page_is_live(se
     assert page.evaluate("String(getSelection())").strip().endswith("runs")
 
 
+@pytest.mark.slow
 def test_dark_is_dark_and_a_phone_never_scrolls_sideways(server, open_page):
     brightness = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
     assert open_page(server.url + "/dashboard").evaluate(brightness) > 200
@@ -145,6 +149,7 @@ def test_dark_is_dark_and_a_phone_never_scrolls_sideways(server, open_page):
         assert page.evaluate(OFF_SCREEN) == [], path
 
 
+@pytest.mark.slow
 def test_an_open_page_shows_what_arrives_and_says_when_it_cannot(server, open_page):
     page = open_page(server.url + "/dashboard?project=new")
     page.clock.install()
@@ -166,6 +171,7 @@ def test_an_open_page_shows_what_arrives_and_says_when_it_cannot(server, open_pa
     expect(page.locator("#live")).to_have_text("Out of date")
 
 
+@pytest.mark.slow
 def test_the_inspector_follows_a_task_and_keeps_the_readers_place(tmp_path, open_page):
     task = Task("Add two numbers", tries=[Try("planner", 1, "Plan the sum", output="1. Add")])
     files = task_files(open_project(tmp_path))
@@ -182,6 +188,7 @@ def test_the_inspector_follows_a_task_and_keeps_the_readers_place(tmp_path, open
         expect(page.locator("#attempt-1 summary")).to_be_focused()
 
 
+@pytest.mark.slow
 def test_markup_in_any_field_stays_text_on_every_page(tmp_path, open_page):
     text, project = MARKUP, open_project(tmp_path)
     names = dict.fromkeys(("agent_name", "skill_used", "resumed_from_run_id", text), text)
@@ -231,6 +238,7 @@ def test_markup_in_any_field_stays_text_on_every_page(tmp_path, open_page):
     assert shown >= {*SECTIONS, *details} - {"/decisions", "/lessons"}  # a draft drops markup
 
 
+@pytest.mark.slow
 def test_a_page_on_another_origin_can_neither_read_nor_write_nor_frame(server, browser, tmp_path):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     (tmp_path / "index.html").write_text(f"<iframe src='{server.url}/dashboard'></iframe>")
@@ -251,6 +259,7 @@ def test_a_page_on_another_origin_can_neither_read_nor_write_nor_frame(server, b
     assert server.http.get("/v1/runs/foreign").status_code == 200
 
 
+@pytest.mark.slow
 def test_a_person_signs_in_switches_projects_and_signs_out(tmp_path, open_page):
     tokens = "shop:read:reader-of-both,blog:read:reader-of-both"
     with Server(tmp_path, AFTERWORD_SERVER_TOKENS=tokens) as server:

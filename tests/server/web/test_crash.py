@@ -3,6 +3,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
+import pytest
 
 from afterword.core.paths import Places
 from afterword.intake.sharing.push import push
@@ -11,6 +12,8 @@ from afterword.store import outbox, signals
 from afterword.store.project import Project
 from tests.support.server import Server
 from tests.support.signals import execution
+
+pytestmark = pytest.mark.slow
 
 CLIENTS, EACH = 16, 600
 

@@ -83,6 +83,7 @@ def test_no_page_changes_a_patterns_state_and_no_window_does(client):
     assert client.get("/v1/signals?type=partnership").json()["total"] == 0
 
 
+@pytest.mark.slow
 def test_a_lessons_record_is_the_present_one_and_says_that_the_trouble_rose(client, repo):
     gap = {"tsg_gap": PROXY[0]}
     send(
@@ -147,6 +148,7 @@ def test_a_link_from_the_first_release_still_opens_what_it_names(client, repo):
     assert Page(client.get("/dashboard/patterns?state=open").raise_for_status()).records
 
 
+@pytest.mark.slow
 def test_a_drift_is_told_on_the_first_page(client):
     for n in range(80):
         run_id = f"r{n}"
@@ -221,6 +223,7 @@ def test_its_patterns_are_those_of_the_command_line(client, cli, repo):
     assert listed[0]["summary"] in text_of(client.get("/dashboard/patterns?state=wont-fix"))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the agent is POSIX shell")
 def test_a_real_trials_verdict_and_its_certificate_show_the_same_rates(client, repo, cli, tmp_path):
     name = troubled(repo, cli)
@@ -263,6 +266,7 @@ def test_a_damaged_measurement_is_named_beside_the_others(client, cli, repo):
     assert "certificate" in client.get(link).raise_for_status().text
 
 
+@pytest.mark.slow
 def test_no_page_or_report_does_more_work_for_a_longer_history(client, repo, monkeypatch):
     """The work is counted in instructions of SQLite's own machine, so nothing is timed."""
     monkeypatch.setattr(hosting, "SURVEY_EVERY_SECONDS", 3600)

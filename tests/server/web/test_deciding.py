@@ -41,6 +41,7 @@ def sign_in(client, token, **more):
     return client.post("/dashboard/sign-in", data={"token": token, **more})
 
 
+@pytest.mark.slow
 def test_decisions_outlive_a_restart(database_env, repo, monkeypatch, lesson):
     for name, value in database_env.items():
         monkeypatch.setenv(name, value)
@@ -93,6 +94,7 @@ def test_a_bad_form_changes_nothing(repo, lesson, typed, status, cause):
         assert record(client) == [] and (repo.path / "AGENTS.md").read_text() == "# Notes\n"
 
 
+@pytest.mark.slow
 def test_only_a_write_token_from_this_site_decides(repo, lesson, monkeypatch):
     monkeypatch.setenv("AFTERWORD_SERVER_TOKENS", TOKENS)
     afterword.supervise(lambda _: "", "Write the notes", retries=0)
@@ -140,6 +142,7 @@ def test_signing_in_says_what_is_wrong_and_leads_only_back_to_the_dashboard(repo
         assert "no longer does" in text_of(client.get("/dashboard"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("forge", ["github", pytest.param("gitea", marks=pytest.mark.slow)])
 def test_on_a_teams_server_accepting_opens_the_pull_request(forge, request, repo, lesson):
     request.getfixturevalue("monkeypatch").setenv("AFTERWORD_SERVER_TOKEN", "of-the-team")
@@ -176,6 +179,7 @@ def test_an_ailing_skill_is_dismissed_and_brought_back(repo):
         assert client.get("/v1/inbox").json()["counts"] == {"skill": 1}
 
 
+@pytest.mark.slow
 def test_a_trouble_with_no_draft_gets_a_persons_lesson(repo):
     repo.commit("Add notes", {"AGENTS.md": "# Notes\n"})
     report(*PROXY, field="environment_blockers", skill=None)

@@ -36,6 +36,7 @@ def test_a_page_on_another_site_can_neither_write_nor_read(local, headers):
     assert local.http.get("/v1/signals", headers={"Origin": local.url}).json()["total"] == 0
 
 
+@pytest.mark.slow
 def test_it_serves_what_the_repository_holds_and_limits_the_rate(cli, repo):
     cli("signals", "emit", "--confidence", 3, "--accuracy", 3, "--completeness", 3)
     with Server(repo.path, "--rate", "3") as server:
@@ -71,6 +72,7 @@ def test_a_client_that_stalls_in_mid_request_is_dropped_quietly(repo, monkeypatc
     assert [record for record in caplog.records if record.levelname != "INFO"] == []
 
 
+@pytest.mark.slow
 def test_workers_share_one_rate_limit(repo):
     with Server(repo.path, "--rate", "10", "--workers", "2") as server:
         with ThreadPoolExecutor(8) as pool:  # each request has a connection of its own
@@ -83,6 +85,7 @@ def test_another_address_than_loopback_needs_a_token(cli, repo):
     assert cli("serve", "--host", "0.0.0.0", "--json").json["code"] == "needs_token"
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_named(cli, repo):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = cli("serve", "--port", taken.getsockname()[1], "--json")

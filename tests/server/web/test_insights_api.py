@@ -52,6 +52,7 @@ def rows(http, report, **query):
     return http.get(f"/v1/insights/{report}", params=query).raise_for_status().json()["rows"]
 
 
+@pytest.mark.slow
 def test_an_unknown_report_lists_the_ten_and_limits_are_clamped(http):
     missing = http.get("/v1/insights/nothing")
     assert missing.status_code == 404
@@ -113,6 +114,7 @@ def test_hand_offs_and_ratings_stand_beside_the_claim(http):
     assert row["mean_agent_confidence_on_rated_runs"] == 3
 
 
+@pytest.mark.slow
 def test_escalations_and_recommendations_are_in_order(http):
     told = [(row["reason"], row["blocking"]) for row in rows(http, "escalations")]
     assert told == [("No access", True), ("Who?", False)]

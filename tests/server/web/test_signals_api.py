@@ -29,6 +29,7 @@ def http(server):
     return server.http
 
 
+@pytest.mark.slow
 def test_a_signal_is_accepted_once_and_then_a_duplicate(http):
     signal = execution(str(uuid.uuid4()), notes={"tsg_gap": "Ask ops@example.com."})
     first, second = (http.post("/v1/signals", json=signal) for _ in range(2))
@@ -111,6 +112,7 @@ def test_tokens_have_rights_and_projects_are_kept_apart(http):
     assert http.get("/v1/signals", headers=bearer("wrong")).status_code == 401
 
 
+@pytest.mark.slow
 def test_description_health_and_openapi_need_no_token_and_tasks_are_off(http):
     assert http.post("/tasks", json={"task": "x"}).status_code == 404
     del http.headers["Authorization"]

@@ -59,6 +59,7 @@ def test_a_caller_cannot_make_it_run_code_or_read_files(http):
     assert http.post("/tasks", json={"task": TASK, "files": ["notes.txt"]}).status_code == 422
 
 
+@pytest.mark.slow
 def test_a_task_that_has_ended_is_a_run_at_once(repo, monkeypatch):
     with ScriptedEndpoint(SCRIPT) as endpoint:
         monkeypatch.setenv("AFTERWORD_MODEL_ENDPOINT", endpoint.url)

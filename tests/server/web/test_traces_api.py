@@ -103,6 +103,7 @@ def test_a_bad_request_is_refused_with_its_cause(server, headers, body, status):
     assert (reply.status_code, "message" in reply.json()) == (status, status != 200)
 
 
+@pytest.mark.slow
 def test_a_malformed_span_is_a_partial_success(server):
     document = {"resourceSpans": [{"scopeSpans": [{"spans": [7]}]}]}
     reply = server.http.post("/v1/traces", json=document, headers=WRITE)

@@ -418,6 +418,7 @@ def test_what_went_during_a_call_that_was_cut_short_is_listed_at_once(repo, agen
     assert lost(repo) == []
 
 
+@pytest.mark.slow
 def test_forgetting_a_session_takes_its_commands_and_leaves_the_work(repo, agent, cli):
     agent.run("mv docs/draft.md docs/final.md")
     forget_runs(find_places(), "codex", "s1", [])
