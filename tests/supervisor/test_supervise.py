@@ -8,6 +8,8 @@ import pytest
 
 import afterword
 from afterword import AfterwordError, ToolCall, supervise
+from afterword.store import events
+from afterword.store.project import open_project
 from afterword.supervisor.result import Work
 
 TASK = "Write add(a, b)."
@@ -283,3 +285,34 @@ def test_outside_a_supervised_run_the_tool_writes_a_signal_of_its_own(repo):
     assert not signals(repo)
     assert afterword.self_report(2, 3, 3) == "Recorded."
     assert signals(repo)["execution"]["self_assessment"]["confidence"] == 2
+
+
+def refund(brief):
+    output = "Error: payment not found for ada@example.com"
+    failed = ToolCall("refund", content='{"note": "zanzibar"}', failed=True, output=output)
+    return Work("The refund for zanzibar failed, as its payment was not found.", log=[failed])
+
+
+@pytest.mark.parametrize("observe", [True, False])
+def test_a_tool_error_that_several_tasks_meet_is_a_pattern(repo, cli, observe):
+    repo.write("afterword.toml", f"[history]\nobserve = {json.dumps(observe)}\n")
+    for _ in range(4):
+        supervise(refund, "Refund the zanzibar order.", retries=0)
+    patterns = [
+        p for p in cli("patterns", "list", "--json").data if p["field"] == "recurring_error"
+    ]
+    assert [len(p["runs"]) for p in patterns] == [4] * observe
+    with open_project() as project:
+        kept = repr([e.facts for e in events.events(project.store, kinds=["observation"])])
+    assert ("payment not found" in kept) == observe
+    assert "zanzibar" not in kept and "ada@" not in kept
+
+
+@pytest.mark.parametrize("reply", ["pass  # TODO", "# TODO: write it\npass", "return; // FIXME"])
+def test_a_bare_placeholder_is_rejected_whatever_the_kind(reply):
+    assert [f.rule for f in supervise(Agent(reply), TASK, retries=0).findings] == ["placeholder"]
+
+
+@pytest.mark.parametrize("reply", ["pass", "# How to implement a queue"])
+def test_a_verdict_or_a_heading_is_no_placeholder(reply):
+    assert supervise(Agent(reply), "Answer in one line.", retries=0).ok

@@ -76,6 +76,11 @@ _BLANK = re.compile(
     r"|\[(?i:insert) [^\]\n]{1,60}\](?!\()|\n[-* \t]{0,8}(?:TODO|TBD|FIXME)(?::|\n|\Z)"
     r"|[:.] (?:TODO:|TBD\b)|left as an exercise|Lorem ipsum dolor"
 )
+# A reply that is only an idle statement and comments is code, though no fence or `def` says so.
+_IDLE_CODE = re.compile(
+    r"(?:(?:#|//)[^\n]*+\n\s*+)*+(?:pass|\.\.\.|return(?: \S{1,5})?;?)(?:\s++(?:#|//)[^\n]*+)*+"
+    r"|(?:#|//) ?(?:TODO|FIXME)\b[^\n]*+"
+)
 _DATA = frozenset(("text", "txt", "markdown", "md", "diff", "console", "output", "log"))
 
 
@@ -100,6 +105,8 @@ def _gaps(attempt: Attempt) -> Iterator[str]:
     for block in attempt.blocks:
         if block.language not in _DATA:
             yield from _in_code(block, attempt)
+    if not attempt.blocks and _IDLE_CODE.fullmatch(bare := attempt.prose.strip()):
+        yield from _in_code(Block(bare, fenced=False), attempt)
     prose = "\n" + attempt.prose
     blank, task = _BLANK.search(prose), attempt.task
     if blank and blank[0].strip().lower() not in task.lower() and not _ASKS_FOR_BLANKS.search(task):

@@ -36,7 +36,7 @@ def run_id(host: str, session: str, task: int) -> str:
     return f"{h[:8]}-{h[8:12]}-5{h[13:16]}-8{h[17:20]}-{h[20:32]}"
 
 
-class Run:
+class RunState:
     """One task. It ends with its signal, a commit or the session."""
 
     def __init__(self) -> None:
@@ -61,7 +61,7 @@ class Run:
 class Session:
     def __init__(self) -> None:
         self.task = 1
-        self.run = Run()
+        self.run = RunState()
         self.mode = ""
         self.has_started = False
         self.model = ""
@@ -81,7 +81,7 @@ class Session:
 
     def next_task(self) -> None:
         self.task += 1
-        self.run = Run()
+        self.run = RunState()
 
 
 class SessionFolder:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from afterword.core.clock import Deadline
     from afterword.core.moment import Moment
     from afterword.core.settings import Settings
-    from afterword.hook.session import Run, SessionFolder
+    from afterword.hook.session import RunState, SessionFolder
     from afterword.hosts.host import Host
     from afterword.shell.call_effects import Effects
 
@@ -47,7 +47,7 @@ class SessionEvent:
         self.answer = Answer()
 
     @property
-    def run(self) -> Run:
+    def run(self) -> RunState:
         return self.session.run
 
     @property

@@ -7,6 +7,9 @@ from typing import TypeVar
 from afterword.core.clock import DAY
 from afterword.core.errors import AfterwordError
 from afterword.core.finding import Finding
+from afterword.core.moment import ToolCall
+from afterword.core.options.history import OBSERVE
+from afterword.core.step import CALL, Step
 from afterword.store.database import Store
 from afterword.store.project import Project
 from afterword.supervisor import alerts, memory, thresholds
@@ -67,6 +70,14 @@ class StoredHistory(History):
 
     def record(self, record: Record) -> None:
         supervision.add(self._project.store, record, self._clock())
+
+    def observe(self, run_id: str, calls: Sequence[ToolCall]) -> None:
+        is_observing: bool = self._project.settings[OBSERVE]
+        if calls and is_observing:
+            from afterword.intake.steps import observe_steps
+
+            steps = (Step(CALL, call=call, at=self._clock()) for call in calls)
+            observe_steps(self._project, steps, host="supervise", session=run_id, run_id=run_id)
 
     def recall(self, task: str, step: str, rules: Sequence[str]) -> Recollection | None:
         return memory.recall(task, rules, self._heals(step))

@@ -28,7 +28,7 @@ from afterword.supervisor.task import Try
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class SupervisedStep:
     """`produce` makes the work for `Try.input`. `check` is independent of whoever made it."""
 
     name: str
@@ -52,7 +52,7 @@ class Loop:
         self._thresholds: Thresholds = session.policy.thresholds
         self._is_fitted = not session.policy.fit_bar
 
-    async def run(self, step: Step) -> Try:
+    async def run(self, step: SupervisedStep) -> Try:
         """The accepted attempt. Raises Halt if there is none."""
         base = first_brief(step.brief, self._task.guidance)
         before = self._task.best(step.name)
@@ -67,7 +67,7 @@ class Loop:
         return one
 
     async def _heal(
-        self, step: Step, base: str, rejected: Try, plan: Plan, strategy: Strategy
+        self, step: SupervisedStep, base: str, rejected: Try, plan: Plan, strategy: Strategy
     ) -> tuple[Try, Plan | None]:
         session = self._session
         self._used.append(strategy)
@@ -88,7 +88,7 @@ class Loop:
         return one, after
 
     async def _try(
-        self, step: Step, brief: str, plan: Plan | None, healing_of: Try | None = None
+        self, step: SupervisedStep, brief: str, plan: Plan | None, healing_of: Try | None = None
     ) -> tuple[Try, Plan | None]:
         session, task = self._session, self._task
         session.stop_if_cancelled()
@@ -129,7 +129,7 @@ class Loop:
         session.save()
         return one, after
 
-    async def _produce(self, step: Step, one: Try, plan: Plan | None) -> tuple[Work, str]:
+    async def _produce(self, step: SupervisedStep, one: Try, plan: Plan | None) -> tuple[Work, str]:
         started = time.monotonic()
         with self._session.span("step", step.name, attempt=one.attempt) as span:
             try:
@@ -148,7 +148,7 @@ class Loop:
         self._task.tokens += work.tokens
         return work, ""
 
-    async def _judge(self, step: Step, one: Try, attempt: Attempt) -> None:
+    async def _judge(self, step: SupervisedStep, one: Try, attempt: Attempt) -> None:
         session = self._session
         if step.check is not None and not attempt.error:
             with session.span("tool", "check"):
@@ -170,7 +170,7 @@ class Loop:
         )
         one.findings = await self._inspect(step, attempt)
 
-    async def _inspect(self, step: Step, attempt: Attempt) -> list[Finding]:
+    async def _inspect(self, step: SupervisedStep, attempt: Attempt) -> list[Finding]:
         advise = self._session.policy.advise
         return await self._session.offload(lambda: inspect(attempt, step.detectors, advise))
 

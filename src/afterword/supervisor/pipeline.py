@@ -11,7 +11,7 @@ from afterword.guidance.rule import Rule
 from afterword.supervisor.briefs import first_brief, shorten
 from afterword.supervisor.calls import Caller
 from afterword.supervisor.healing import Plan
-from afterword.supervisor.loop import Loop, Step
+from afterword.supervisor.loop import Loop, SupervisedStep
 from afterword.supervisor.ports import StepRecord
 from afterword.supervisor.result import Supervised, Work, result_of
 from afterword.supervisor.review import DIMENSIONS, SCHEMA, Review, read_review
@@ -71,11 +71,11 @@ class _Pipeline:
         asked = f"Task:\n{task.text}"
         files = "".join(f"\n\nFile {name}:\n{text}" for name, text in task.files.items())
         names = f"\n\nFiles at hand: {', '.join(task.files)}" if task.files else ""
-        plan = await loop.run(Step("coordinator", asked + names, "plan", self._produce))
+        plan = await loop.run(SupervisedStep("coordinator", asked + names, "plan", self._produce))
         planned = f"{asked}{files}\n\nPlan:\n{shorten(plan.output)}"
-        facts = await loop.run(Step("researcher", planned, "research", self._produce))
+        facts = await loop.run(SupervisedStep("researcher", planned, "research", self._produce))
         await loop.run(
-            Step(
+            SupervisedStep(
                 "coder",
                 f"{planned}\n\nFindings:\n{shorten(facts.output)}\n\n{FORMS[task.kind]}",
                 task.kind,

@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from afterword.clients.otlp.names import Operation
 from afterword.core.finding import Finding
+from afterword.core.moment import ToolCall
 
 T = TypeVar("T")
 Value = str | int | float | bool
@@ -192,6 +193,9 @@ class Fitted:
 class History:
     def record(self, record: Record) -> None:
         """Keep one fact, where the read-backs will see it."""
+
+    def observe(self, run_id: str, calls: Sequence[ToolCall]) -> None:
+        """Keep the errors that a task's tool calls show, to be counted with those of others."""
 
     def recall(self, task: str, step: str, rules: Sequence[str]) -> Recollection | None:
         """The strategy to try first, if similar tasks give reason to prefer one."""

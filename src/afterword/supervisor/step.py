@@ -15,6 +15,7 @@ from afterword.checks.execute import run_python_check
 from afterword.checks.failed_action import went_wrong
 from afterword.clients.model_api import TransportError
 from afterword.core.errors import AfterwordError
+from afterword.core.moment import ToolCall
 from afterword.core.to_json import to_json
 from afterword.frameworks.read import read_result
 from afterword.frameworks.result import field
@@ -22,7 +23,7 @@ from afterword.frameworks.streams import to_the_end
 from afterword.guidance.rule import Rule
 from afterword.supervisor.calls import estimate_tokens
 from afterword.supervisor.healing import Plan
-from afterword.supervisor.loop import Loop, Step
+from afterword.supervisor.loop import Loop, SupervisedStep
 from afterword.supervisor.result import Supervised, Work, result_of
 from afterword.supervisor.review import Review, read_review
 from afterword.supervisor.self_report import checkpoint_brief, collecting
@@ -56,7 +57,7 @@ class OwnStep:
 
 async def run_step(session: Session, own: OwnStep) -> Supervised[Any]:
     task, runner = session.task, _Runner(session, own)
-    step = Step(
+    step = SupervisedStep(
         task.workflow,
         task.text,
         task.kind,
@@ -73,6 +74,9 @@ async def run_step(session: Session, own: OwnStep) -> Supervised[Any]:
             if halt.status == "manual_mode":
                 await runner.take_self_report()
             raise
+        finally:
+            with session.guarded("Counting tool errors"):
+                session.ports.history.observe(task.run_id, runner.tool_calls)
         await runner.take_self_report()
 
     await session.run(work)
@@ -86,6 +90,7 @@ class _Runner:
         self._own = own
         self._calls = [own.call] if own.backup is None else [own.call, own.backup]
         self.values: dict[int, Any] = {}
+        self.tool_calls: list[ToolCall] = []  # of all attempts
         self._reports: dict[int, dict[str, Any]] = {}
         self._errors: dict[int, list[str]] = {}
 
@@ -95,6 +100,7 @@ class _Runner:
         work, one.model = self._as_work(one.input, value, self._own.text)
         if work.log is None:
             self._session.note(NO_LOG)
+        self.tool_calls += work.log or ()
         failed = filter(went_wrong, work.log or ())
         self._errors[one.attempt] = [f"{call.name}: {call.output[:200]}" for call in failed]
         return work
