@@ -317,3 +317,26 @@ def test_of_two_proposers_at_once_the_second_finds_the_branch(repo, cli):
     both = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
     replies = [json.loads(process.communicate()[0])["data"] for process in both]
     assert sorted(reply["proposals"][0]["status"] for reply in replies) == ["created", "exists"]
+
+
+def test_a_draft_whose_skill_has_no_file_fails_and_says_what_to_create(repo, cli):
+    pattern = report(cli, skill_used="refunds")
+    assert f"patterns apply {pattern}`" in cli("patterns", "show", pattern, "--json").json["hint"]
+    refused = cli("patterns", "apply", pattern)
+    assert refused.status == 1 and "`skills/refunds/SKILL.md`" in refused.out
+    repo.write("skills/refunds/SKILL.md", "# Refunds\n")
+    assert paths(applied(cli, pattern)) == ["skills/refunds/SKILL.md"]
+
+
+def test_an_error_of_several_sessions_reads_plainly(repo, cli):
+    script = [
+        ("prompt", "Mend the report"),
+        ("shell", "pytest", 1, "Error: cannot read this content:"),
+        ("shell", "uv run pytest", 0, "3 passed"),
+    ]
+    for session in ("a", "b", "c"):
+        transcripts.write("claude", repo.path, session, script)
+    assert "draft · 3 sessions" in cli("review", "--history", "--offline").out
+    [lesson] = cli("lessons", "list", "--json").data
+    shown = " ".join(cli("patterns", "show", lesson["id"]).out.split())
+    assert "Failing command: pytest" in shown and "this content. What worked" in shown

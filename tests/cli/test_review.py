@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from afterword.core.clock import DAY
+from tests.support import transcripts
 from tests.support.signals import execution, lines, outcome
 
 GAP = "The guide never says how to refresh the lock file."
@@ -124,3 +125,24 @@ def test_an_applied_lesson_waits_for_a_commit_and_a_proposed_one_for_a_merge(cli
     assert "1 lesson to read and merge." in cli("review", "--propose").out
     cli("patterns", "apply")
     assert "1 lesson to read and commit." in cli("review").out
+
+
+def test_a_log_has_no_line_for_signals_when_there_are_none(repo, cli, monkeypatch):
+    monkeypatch.setattr("afterword.cli.progress.LOG_EVERY_SECONDS", 0)
+    assert "Reading signals" not in cli("review", "--history", "--offline").err
+    assert "Reading signals: 1" in cli("signals", "import", "-", stdin=lines([execution("x")])).err
+
+
+def test_shared_errors_carry_the_time_of_their_session(repo, cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("AFTERWORD_SHARE_ERRORS", "1")
+    monkeypatch.setenv("AFTERWORD_SHARE_FOLDER", str(tmp_path / "shelf"))
+    script = [("prompt", "Mend it"), ("shell", "pytest", 127, "bash: pytest: command not found")]
+    transcripts.write("claude", repo.path, "a", script, at=1_700_000_000)
+    cli("review", "--history", "--offline")
+    [channel] = cli("signals", "push", "--dry-run", "--json").data["channels"]
+    [shared] = [one for one in channel["documents"] if "observed_errors" in one]
+    assert shared["timestamp"].startswith("2023-11-14")
+
+
+def test_init_says_where_to_start_claude_code(repo, cli):
+    assert "Start it in the repository's top folder." in cli("init", "--host", "claude").out

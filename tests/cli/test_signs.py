@@ -24,6 +24,8 @@ def test_every_silent_sign_has_its_reason(repo, tmp_path):
     assert reasons["stale_checkout"] == "main has no upstream"
     assert reasons["non_utf8_text"] == "it is valid UTF-8"
     assert reasons["force_push"] == "it speaks only on git push"
+    for sign in ("deletes_untracked", "discards_changes"):
+        assert "after any call" in reasons[sign]
     assert "opt-in" in reasons["default_branch"]
     assert "outside any git repository" in explain(str(tmp_path))[0].text
     assert "in node_modules" in explain("node_modules/a.js")[0].text

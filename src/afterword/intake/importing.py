@@ -128,7 +128,8 @@ class Importer:
             with store.write() as connection:
                 sources.remember(store, connection, self._stamps)
         self._batch, self._stamps = [], {}
-        self._project.progress.step("Reading signals", self.result.read)
+        if self.result.read:
+            self._project.progress.step("Reading signals", self.result.read)
 
 
 def import_paths(project: Project, paths: Sequence[str], stdin: str | None = None) -> Imported:

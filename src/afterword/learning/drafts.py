@@ -111,6 +111,7 @@ def _held(
         if pattern := patterns.get(lesson.id):
             runs = tuple(dict.fromkeys([*draft.runs, *pattern.runs]))
             draft = replace(draft, runs=runs, quotes=draft.quotes or quotes_of(pattern))
+            draft = replace(draft, unit="session" if pattern.is_observed else "run")
         size, skills = max(lesson.runs, draft.run_count), tuple(dict.fromkeys(skills))
         return replace(draft, text=lesson.text, state=state, run_count=size, skills=skills)
 

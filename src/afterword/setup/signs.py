@@ -15,7 +15,7 @@ from afterword.core.settings import Settings
 from afterword.core.text import count
 from afterword.guidance.rule import Rule
 from afterword.shell.call_effects import read_call
-from afterword.signs.catalog import BUILT_IN, OPT_IN, Catalog, built_in
+from afterword.signs.catalog import BUILT_IN, OPT_IN, WATCHED, Catalog, built_in
 from afterword.signs.evaluate import Reading, find_targets, survey
 from afterword.signs.memory import Memory, is_token, memory_folder, token
 from afterword.signs.target import Call, find_target, is_ignored
@@ -137,6 +137,8 @@ def _out_of_reach(call: Call) -> str:
 
 
 def _occasion(rule: Rule) -> str:
+    if rule.id in WATCHED:
+        return "it speaks after any call, if that call destroyed unsaved work"
     named = [_OCCASIONS.get(on, on) for on in rule.on if not on.startswith("after ")]
     return f"it speaks only on {', '.join(named[:-1])}{' or ' * (len(named) > 1)}{named[-1]}"
 

@@ -75,7 +75,8 @@ def skill_file(name: str, skills: Sequence[Skill]) -> str:
     raise AfterwordError(
         "skill_not_found",
         f"No SKILL.md of this project is named `{printable(name, 80)}`.",
-        "For a branch it must be committed. If the skill lives elsewhere, take the lesson there.",
+        f"Create `skills/{printable(name, 80)}/SKILL.md` and try again; for a branch it must be "
+        "committed. If the skill lives elsewhere, take the lesson there.",
     )
 
 

@@ -19,7 +19,7 @@ _AUDIT = {"causes_failure": "Causes a failure", "not_followed": "Not followed", 
 
 
 def lesson_lines(lesson: Draft, *, quotes: int = 0) -> str:
-    facts = [lesson.state, count(lesson.run_count, "run")]
+    facts = [lesson.state, count(lesson.run_count, lesson.unit)]
     facts += ["by a writer"] * lesson.is_a_writers + [_where(lesson)]
     lines = [f"  {heading(lesson.id)}  {faint(' · '.join(facts))}"]
     lines.append(wrap(printable(lesson.text, 1_000), 4))

@@ -18,6 +18,7 @@ from afterword.guidance.reply import Issue, Reply
 
 LIST = Hint("Run `afterword patterns list` to see every pattern.")
 SHOW = Hint("Run `afterword patterns show {id}` to read the notes behind a pattern.")
+APPLY = Hint("Run `afterword patterns apply {id}` to write its lesson into your working tree.")
 RETIRE = Hint("Run `afterword patterns propose` to put the removal of a lesson on a branch.")
 DISMISS = Hint(
     "Run `afterword patterns dismiss {id}` if this is no trouble, or add --note to take a note out."
@@ -104,7 +105,7 @@ def show_command(pattern_id: str, acknowledge: bool, everything: bool) -> Reply:
         data=pattern.as_json(None if everything else LIST_BOUND),
         text="\n\n".join([pattern_lines(pattern, 600), standing(pattern), *map(note_lines, notes)]),
         issues=issues,
-        hint=patterns_propose.HINT() if pattern.wants_lesson else hint,
+        hint=APPLY(id=pattern.id) if pattern.wants_lesson else hint,
     )
 
 

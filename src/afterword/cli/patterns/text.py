@@ -45,7 +45,7 @@ def pattern_lines(pattern: Pattern, limit: int = 200) -> str:
     facts.append(_status(pattern))
     head = f"{severity(pattern.severity)}  {pattern.id}  {faint(' · '.join(filter(None, facts)))}"
     said = [printable(pattern.summary, limit)]
-    said += [f"as from: {printable(pattern.command, 80)}"] * bool(pattern.command)
+    said += [f"Failing command: {printable(pattern.command, 80)}"] * bool(pattern.command)
     said += [
         printable(done.sentence, 600) for done in (pattern.trial, pattern.verification) if done
     ]

@@ -44,7 +44,10 @@ class Claude(Host):
     marks = (shared_file, local_file, ".claude/commands", ".claude/agents", "CLAUDE.md")
     windows_shell = "sh"
     shares_local_file = os.name != "nt"
-    caveat = "It loads committed hooks, and on Windows local ones, only if started in the root."
+    caveat = (
+        "Start it in the repository's top folder. In a subfolder it skips the hooks in "
+        "settings.json, and on Windows those in settings.local.json too."
+    )
     can_ask = True
     follows_cd = True
 

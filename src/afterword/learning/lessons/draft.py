@@ -53,6 +53,7 @@ class Draft:
     replaces: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     is_reworded: bool = False
+    unit: Literal["run", "session"] = "run"  # what `run_count` is called on a screen
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -80,7 +81,8 @@ class Draft:
         )
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"warnings": self.warnings}
+        values = {name: value for name, value in asdict(self).items() if name != "unit"}
+        return values | {"warnings": self.warnings}
 
 
 def warnings_for(text: str) -> tuple[str, ...]:

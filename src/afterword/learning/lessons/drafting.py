@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from afterword.learning.lessons.draft import Draft, stored_drafts
 from afterword.learning.lessons.inventory import hook_lessons, lesson_traces
@@ -42,15 +43,18 @@ class Drafter:
 
     def draft(self, pattern: Pattern, remedy: Remedy | None = None) -> Draft:
         """A writer's or a person's wording, or else what the evidence itself says."""
+        unit: Literal["run", "session"] = "session" if pattern.is_observed else "run"
         if draft := self.stored.get(pattern.id):
             runs = tuple(dict.fromkeys([*draft.runs, *pattern.runs]))
-            return replace(draft, runs=runs, run_count=max(draft.run_count, len(pattern.runs)))
+            size = max(draft.run_count, len(pattern.runs))
+            return replace(draft, runs=runs, run_count=size, unit=unit)
         remedy = remedy_for(self.project, pattern) if remedy is None else remedy
         draft = Draft(
             pattern.id,
             word_lesson(pattern, remedy).text,
             runs=pattern.runs,
             run_count=len(pattern.runs),
+            unit=unit,
             patterns=(pattern.id,),
             quotes=quotes_of(pattern),
             skills=tuple(skills_to_teach(pattern)),

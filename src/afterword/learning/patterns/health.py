@@ -104,18 +104,15 @@ def _health(skill: str | None, recent: list[Run], fall: str | None) -> SkillHeal
     reasons = {}
     if sum(unsure) >= max(MIN_RUNS, UNSURE_SHARE * len(unsure) - _ROUNDING):
         reasons["low_confidence"] = (
-            f"confidence was 3 or less in {sum(unsure):,} of {len(unsure):,} runs,"
-            f" {unsure_share:.0%}"
+            f"confidence was 3 or less in {sum(unsure):,} of {len(unsure):,} runs"
         )
     if len(runs) >= MIN_RUNS and sum(escalated) * 2 > len(runs):
-        reasons["escalation_rate"] = (
-            f"{sum(escalated):,} of {len(runs):,} runs escalated, {escalated_share:.0%}"
-        )
+        reasons["escalation_rate"] = f"{sum(escalated):,} of {len(runs):,} runs escalated"
     if fall:
         reasons["confidence_decline"] = fall
     if len(leads) >= MIN_RUNS and fmean(leads) > MAX_LEAD + _ROUNDING:
         reasons["overconfidence"] = (
-            f"confidence was above graded quality by {mean_of(leads, -4, 4):+.1f}"
+            f"confidence was above graded quality by {fmean(leads):.1f} on average"
             f" over {len(leads):,} runs"
         )
     return SkillHealth(
@@ -148,5 +145,5 @@ def _fall(runs: list[Run], window: Window, now: float) -> str | None:
         before = [said for age, said in scored if span < age <= 2 * span]
         is_enough = min(len(before), len(after)) >= MIN_RUNS
         if is_enough and fmean(before) - fmean(after) > MAX_FALL + _ROUNDING:
-            return f"confidence fell from {mean_of(before, 1, 5):.1f} to {mean_of(after, 1, 5):.1f}"
+            return f"confidence fell from {fmean(before):.1f} to {fmean(after):.1f}"
     return None

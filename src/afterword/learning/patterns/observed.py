@@ -130,7 +130,7 @@ def _evidence(
 
 
 def _told(case: Case) -> str:
-    told, sequel = f"`{case.command}` failed: {case.message.rstrip('.')}.", case.sequel
+    told, sequel = f"`{case.command}` failed: {case.message.rstrip('.:;, ')}.", case.sequel
     if sequel is None or not sequel.worked:
         return told
     first = ["edits"] * sequel.edited + [f"`{step}`" for step in sequel.between]

@@ -72,7 +72,8 @@ def list_lessons(caller: Caller, _: Arguments) -> Reply:
 def _line(lesson: Draft) -> str:
     warnings = "".join(f" Warning: {warning}" for warning in lesson.warnings)
     return (
-        f"- {lesson.id} {lesson.state}, {count(lesson.run_count, 'run')}: {lesson.text}{warnings}"
+        f"- {lesson.id} {lesson.state}, {count(lesson.run_count, lesson.unit)}: "
+        f"{lesson.text}{warnings}"
     )
 
 
