@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 _SIGKILL, _SIGPIPE = 9, 13
@@ -12,7 +13,7 @@ def run(
     words: list[str], env: dict[str, str], stdin: bytes, timeout: float | None
 ) -> tuple[int, bytes, bytes]:
     """Its exit status, output and errors. Raises TimeoutError, or OSError if it cannot start."""
-    if stdin or timeout is None or os.name != "posix":
+    if sys.platform == "win32" or stdin or timeout is None:
         import subprocess
 
         try:
@@ -48,6 +49,8 @@ def run(
 
 
 def _read_all(pipes: tuple[int, ...], end: float) -> dict[int, list[bytes]]:
+    if sys.platform == "win32":
+        raise NotImplementedError
     import select
 
     read: dict[int, list[bytes]] = {pipe: [] for pipe in pipes}

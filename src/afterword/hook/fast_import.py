@@ -49,14 +49,15 @@ _usual_import = builtins.__import__
 def install() -> None:
     gc.disable()
     if _MAGIC and not sys.flags.optimize and sys.pycache_prefix is None:
-        _put_off_os() if "os" not in sys.modules and sys.platform != "win32" else _usual_import(
-            "os"
-        )
+        _put_off_os()
         builtins.__import__ = _import  # type: ignore[assignment]
 
 
 def _put_off_os() -> None:
     """Stand in for `os` with the system calls and `os.path`, until anything else is wanted."""
+    if sys.platform == "win32" or "os" in sys.modules:
+        _usual_import("os")
+        return
     import posix
 
     encoding = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()

@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 import os
 import signal
+import sys
 from typing import TYPE_CHECKING, Any
 
 from afterword import __version__
@@ -31,6 +32,8 @@ class _Late(BaseException):
 
 def serve(host: Host, respond: Callable[[bytes], str], seconds: float) -> None:
     """Until the host closes standard input. An event gets `seconds`, and then silence."""
+    if sys.platform == "win32":
+        raise SystemExit("The resident hook needs a POSIX system; `afterword init` wires Windows.")
     # Neither a child process nor a user's sign may read or write the conversation.
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
