@@ -186,6 +186,7 @@ def test_no_branch_would_overwrite_instructions_that_git_ignores(repo, cli):
     assert paths(applied(cli)) == ["CLAUDE.md"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["CLAUDE.md", "docs/routes.md", SKILL])
 def test_what_is_written_but_not_followed_is_reported_and_not_added(repo, cli, name):
     files = {"CLAUDE.md": "See @docs/routes.md.\n", SKILL: SKILL_TEXT}
@@ -311,6 +312,7 @@ def test_a_persons_wording_of_a_draft_is_kept_until_they_accept_it(repo, cli):
     assert (lesson.text, lesson.state, lesson.files) == ("Reindex.", "approved", ("AGENTS.md",))
 
 
+@pytest.mark.slow
 def test_of_two_proposers_at_once_the_second_finds_the_branch(repo, cli):
     report(cli)
     command = [sys.executable, "-m", "afterword", "review", "--propose", "--json"]

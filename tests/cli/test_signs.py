@@ -94,6 +94,7 @@ def test_restore_alone_lists_this_repositorys_copies(repo, cli):
     assert len(cli("signs", "restore", "--all", "--json").data) == 2
 
 
+@pytest.mark.slow
 def test_selftest_passes_without_a_repository(cli):
     assert all(result["holds"] for result in cli("signs", "selftest", "--json").data)
 

@@ -94,6 +94,7 @@ def test_gemini_may_be_told_to_read_another_file():
     assert instruction_targets(Files({"AGENTS.md": ""}), [gemini]) == (["AGENTS.md"], [])
 
 
+@pytest.mark.slow
 def test_instructions_include_what_they_import():
     files = Files({"GEMINI.md": "@docs/a.md", "docs/a.md": "@b.md", "docs/b.md": "", "c.md": ""})
     assert instruction_files(files) == ["GEMINI.md", "docs/a.md", "docs/b.md"]

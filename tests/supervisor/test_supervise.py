@@ -280,6 +280,7 @@ def test_the_checkpoint_asks_once_and_never_costs_the_work(answer):
     assert "left no self-report" in result.notes[-1]
 
 
+@pytest.mark.slow
 def test_outside_a_supervised_run_the_tool_writes_a_signal_of_its_own(repo):
     assert afterword.self_report(9, 3, 3).startswith("Not recorded")
     assert not signals(repo)
