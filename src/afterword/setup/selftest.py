@@ -12,6 +12,7 @@ from pathlib import Path
 
 import afterword
 from afterword.core.git import git
+from afterword.core.text import command
 
 SECONDS = 3.0
 # What starting Python may add on a busy machine.
@@ -122,7 +123,8 @@ def _missing_git(bench: Bench) -> None:
 
 def _hung_git(bench: Bench) -> None:
     """A git that hangs is given up within 3 seconds, with word that no copy was made."""
-    (bench.home / "git").write_text(f"#!{sys.executable}\nimport time\ntime.sleep(20)\n")
+    sleep = command(sys.executable, "-c", "import time; time.sleep(20)")  # its path may have spaces
+    (bench.home / "git").write_bytes(os.fsencode(f"#!/bin/sh\nexec {sleep}\n"))
     (bench.home / "git").chmod(0o700)
     start = time.monotonic()
     answer = bench.hook(bench.call("Bash", command="make"), PATH=str(bench.home))
