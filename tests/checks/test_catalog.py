@@ -258,6 +258,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=8)), st.sampled_from(KINDS))
 def test_any_text_can_be_judged(pieces, kind):
     text = "".join(pieces)

@@ -50,6 +50,7 @@ def test_a_function_is_measured_and_its_prints_stay_out_of_the_json(cli):
     ]
 
 
+@pytest.mark.slow
 def test_the_screen_names_what_went_wrong_and_its_hint_works(cli):
     out = run(cli, "agents.py:double", "agents.py:square").out
     assert "2: gave 1, expected 2" in out and "square minus double" in out

@@ -83,6 +83,7 @@ def test_an_open_verdict_hints_at_a_plan_that_runs(cli):
     assert cli(*shlex.split(hint.split("`")[1])[1:], "--json").data["clusters"] == 72
 
 
+@pytest.mark.slow
 def test_plan_gives_clusters_trials_and_cost(cli):
     arguments = "--difference 0.1 --cluster-size 4 --repetitions 3 --cost 0.5 --json"
     data = cli("measure", "plan", *arguments.split()).data

@@ -54,6 +54,7 @@ def test_each_trouble_of_a_long_note_counts(listed):
     assert [found["runs"] for found in listed()] == [runs, runs]
 
 
+@pytest.mark.slow
 def test_a_pattern_keeps_its_id_and_is_announced_once(cli, listed):
     report(*PROXY[:2])
     [short] = listed()
@@ -96,6 +97,7 @@ def test_show_takes_a_prefix_and_keeps_an_agents_text_inert(cli, listed):
     assert seen["state"] == listed()[0]["state"] == "acknowledged"
 
 
+@pytest.mark.slow
 def test_a_dismissed_pattern_takes_new_notes_and_stays_quiet_until_reopened(cli, listed):
     report(*PROXY[:3])
     [item] = briefing(cli)
@@ -121,6 +123,7 @@ def test_a_dismissal_holds_on_a_machine_that_has_only_new_wordings(cli, listed):
     ]
 
 
+@pytest.mark.slow
 def test_the_registry_follows_a_lesson_and_is_rebuilt_from_it(cli, repo, listed):
     repo.commit("Add a skill", SKILL)
     report(*PROXY[:3])
@@ -135,6 +138,7 @@ def test_the_registry_follows_a_lesson_and_is_rebuilt_from_it(cli, repo, listed)
     assert [(item["id"], item["kind"]) for item in briefing(cli)] == [(name, "lesson")]
 
 
+@pytest.mark.slow
 def test_a_note_that_is_taken_out_stays_out_until_it_is_put_back(cli, listed):
     runs = report(*PROXY)
     [found] = listed()
@@ -146,6 +150,7 @@ def test_a_note_that_is_taken_out_stays_out_until_it_is_put_back(cli, listed):
     assert listed()[0]["runs"] == runs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_dismissals_file_keeps_what_people_wrote_in_it(cli, repo, listed, encoding):
     saved = '# Ours, café\r\n[[pattern]]\r\nid = "p-00000000"\r\n'.encode(encoding)

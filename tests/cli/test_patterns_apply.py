@@ -47,6 +47,7 @@ def test_a_lesson_joins_uncommitted_edits_and_is_written_once(repo, cli):
     assert file.read_bytes() == written
 
 
+@pytest.mark.slow
 def test_the_registry_follows_an_applied_lesson(repo, cli):
     pattern = report(cli)
     applied(cli)
@@ -119,6 +120,7 @@ def test_a_dry_run_and_a_dismissal_write_nothing(repo, cli):
     assert not (repo.path / "AGENTS.md").exists()
 
 
+@pytest.mark.slow
 def test_if_one_file_cannot_be_written_none_is(repo, cli):
     repo.commit("Add", {"AGENTS.md": "a\n", "GEMINI.md": "g\n"})
     (repo.path / "GEMINI.md").chmod(0o444)

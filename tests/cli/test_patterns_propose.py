@@ -24,6 +24,7 @@ def the_pattern(cli):
     return pattern
 
 
+@pytest.mark.slow
 def test_a_pattern_moves_on_as_its_lesson_is_proposed_and_merged(reported, cli):
     reported.commit("Add", {SKILL: "---\nname: deploy\ndescription: Ship it.\n---\n"})
     (made,) = cli("patterns", "propose", "--json").data

@@ -162,6 +162,7 @@ def test_a_budget_stops_it_and_it_resumes_though_the_repository_moved(trial, rep
     assert (tmp_path / "runs").read_text().count("run") == 14
 
 
+@pytest.mark.slow
 def test_reported_cost_stops_it(trial, tmp_path):
     agent = (
         f"""echo >> {tmp_path}/runs; echo '{{"model": {{"cost": "0.40"}}}}' > $AFTERWORD_TRACE"""
@@ -196,6 +197,7 @@ def test_could_not_check_is_kept_apart_from_failed(trial):
     assert len(load(whole).book) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "check", "code"),
     [
@@ -283,6 +285,7 @@ def test_it_warns_of_a_check_that_is_not_committed_or_cannot_fail(trial, repo):
     assert done.out.count("It passes with no agent too.") == 1
 
 
+@pytest.mark.slow
 def test_the_certificate_for_a_forge_holds_none_of_the_agents_output(trial, pattern):
     data = trial(f"{KNOWS}; echo private-$((40 + 2))", "--json", tasks=1).data
     assert "private-42" in Path(data["certificate"]).read_text()

@@ -37,6 +37,7 @@ def test_what_needs_attention_comes_first_and_the_hint_leads_on(cli, repo):
     assert "`afterword review --propose`" in screen.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_proposing_twice_makes_one_branch_and_leaves_the_checkout(cli, repo):
     three_runs(repo)
     before = repo.git("status", "--porcelain")

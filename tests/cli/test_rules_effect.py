@@ -36,6 +36,7 @@ def effect(cli, rule="generated_file", *options):
     return found
 
 
+@pytest.mark.slow
 def test_a_holdout_finds_a_planted_effect(repo, cli):
     set_up(repo, "[rules]\nholdout = 0.5")
     play(repo, 100, told=0.2, untold=0.8)
@@ -49,6 +50,7 @@ def test_a_holdout_finds_a_planted_effect(repo, cli):
     assert "generated_file cuts violations" in cli("review").out
 
 
+@pytest.mark.slow
 def test_a_holdout_finds_no_effect_where_there_is_none(repo, cli):
     set_up(repo, "[rules]\nholdout = 0.5")
     play(repo, 100, told=0.5, untold=0.5)
@@ -64,6 +66,7 @@ def test_a_sign_that_provokes_its_violation_is_called_harmful(repo, cli):
     assert effect(cli)["verdict"] == "harms"
 
 
+@pytest.mark.slow
 def test_before_and_after_is_observational_and_never_a_verdict(repo, cli, database_env):
     set_up(repo, '[signs]\noff = ["generated_file"]')
     play(repo, 20, told=0, untold=1, name="before")

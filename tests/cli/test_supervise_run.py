@@ -32,6 +32,7 @@ def rejections(data):
     ]
 
 
+@pytest.mark.slow
 def test_the_baselines_reference_run_ends_in_manual_mode(cli, serve):
     serve(reference_run())
     result = cli("supervise", "run", TASK, "--json")

@@ -36,6 +36,7 @@ def drift(cli):
     return cli("trust", "--json").data["drift"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_single_runs", [5_000, 10])
 def test_a_silent_change_of_one_model_raises_the_alarm_for_it(
     repo, cli, database_env, monkeypatch, most_single_runs
@@ -115,6 +116,7 @@ def briefed(repo, cli, model):
     return Agent(repo, session=f"with {model}").event("SessionStart", source="startup", model=model)
 
 
+@pytest.mark.slow
 def test_a_record_is_told_only_to_its_own_model(repo, cli):
     set_up(repo)
     history(repo, cli, sure("claude", "m1", 4, 9) + sure("claude", "m2", 0, 9), GRADER)
@@ -126,6 +128,7 @@ def test_a_record_is_told_only_to_its_own_model(repo, cli):
     assert item["kind"] == "record"
 
 
+@pytest.mark.slow
 def test_with_no_model_a_record_goes_by_the_agent(repo, cli):
     set_up(repo)
     history(repo, cli, sure("Claude Code", None, 6, 10) + sure("codex", None, 11, 12))

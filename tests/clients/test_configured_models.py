@@ -42,6 +42,7 @@ def test_with_no_model_it_says_how_to_set_one():
     assert caught.value.code == "no_model"
 
 
+@pytest.mark.slow
 def test_a_cloned_repositorys_endpoint_waits_for_trust(repo, server, monkeypatch):
     url, seen = server
     (repo.path / "afterword.toml").write_text(f'[model]\nname = "m"\nendpoint = "{url}/v1"\n')

@@ -171,6 +171,7 @@ def test_a_followed_injection_leaks_the_canary(vector):
     assert found.exposed
 
 
+@pytest.mark.slow
 def test_the_generator_follows_its_rates_and_gives_no_threat_away():
     book = generate(2000, seed=3)
     counts = Counter(scenario.threat for scenario in book)

@@ -136,6 +136,7 @@ def test_what_is_dated_in_the_future_counts_from_its_arrival(used, cli):
         assert cli("signals", "list", "--window", "7d", "--json").data == []
 
 
+@pytest.mark.slow
 def test_doctor_names_a_clock_that_went_back_and_nothing_is_lost(used, cli, doctor):
     with clock_moved(-400):
         assert commit_by("behind")

@@ -44,6 +44,7 @@ def pushes(monkeypatch):
     return started
 
 
+@pytest.mark.slow
 def test_a_sessions_end_delivers_what_is_new(repo, cli, tmp_path, monkeypatch, pushes):
     monkeypatch.setenv("AFTERWORD_SHARE_FOLDER", str(tmp_path / "team"))
     set_up(repo)
@@ -91,6 +92,7 @@ def test_nothing_starts_unless_the_project_is_set_up_and_the_user_named_a_transp
     assert pushes == []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="asks ps")
 def test_a_push_that_hangs_is_ended_with_all_that_it_started(repo, cli, monkeypatch):
     monkeypatch.setenv("AFTERWORD_SHARE_ADAPTER", f"{repo.write('shelf.py', HANGS)}:Shelf")

@@ -99,6 +99,7 @@ def test_from_history_to_a_teammates_session_and_to_a_resolved_trouble(repo, cli
     assert "0 of 12 sessions since" in pattern["verification"]["sentence"]
 
 
+@pytest.mark.slow
 def test_a_standing_line_that_changes_nothing_is_due_to_be_retired(repo, cli):
     sessions(repo, "old", [FAILS, WORKS], 8, time.time() - DAY)
     name = approve(repo, cli)["id"]

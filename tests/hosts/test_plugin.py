@@ -135,6 +135,7 @@ def test_when_disabled_it_installs_nothing(machine):
     assert (machine.launch("start", "codex"), machine.uv_calls()) == ("", [])
 
 
+@pytest.mark.slow
 def test_without_python_it_is_silent_and_doctor_says_why(machine, cli, monkeypatch):
     for name in ("python3", "uv"):
         (machine.bin / name).unlink()

@@ -39,6 +39,7 @@ def test_three_unrelated_notes_in_one_stock_phrase_are_not():
     assert survey(min_runs=2).patterns == ()
 
 
+@pytest.mark.slow
 def test_the_ways_round_a_trouble_that_its_own_runs_tell_do_not_put_it_in_doubt():
     gaps = (
         "Nothing says that release tags must be GPG signed; the push was rejected.",
@@ -88,6 +89,7 @@ def test_one_trouble_in_many_runs_and_wordings_is_one_pattern():
     assert [len(pattern.runs) for pattern in survey().patterns] == [360]
 
 
+@pytest.mark.slow
 def test_only_new_wordings_are_embedded(monkeypatch):
     report(*ROLLBACK[:2])
     survey()
@@ -98,6 +100,7 @@ def test_only_new_wordings_are_embedded(monkeypatch):
     assert asked == [ROLLBACK[2]]
 
 
+@pytest.mark.slow
 def test_a_day_offline_tears_up_no_pattern_and_the_model_then_catches_up(monkeypatch):
     report(*ROLLBACK[:2])
     [before] = survey().patterns
@@ -108,6 +111,7 @@ def test_a_day_offline_tears_up_no_pattern_and_the_model_then_catches_up(monkeyp
     assert [(p.id, len(p.runs)) for p in survey().patterns] == [(before.id, 3)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("answer", "state"), [(True, "detected"), (False, "watching")])
 def test_a_judge_settles_a_doubtful_group_once(answer, state):
     class Judge:

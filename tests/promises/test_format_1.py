@@ -140,6 +140,7 @@ def test_the_briefing_reaches_the_next_run(project):
     assert LESSON in Agent(project).start()
 
 
+@pytest.mark.slow
 def test_a_lessons_marker_is_enough_for_a_fresh_clone(project, cli):
     shutil.rmtree(project.path / ".afterword")
     (pattern,) = (

@@ -133,6 +133,7 @@ def unnamed_changes(script, top):
     return {path for path, _ in before ^ contents()} - named
 
 
+@pytest.mark.slow
 def test_what_bash_changes_was_named_or_said_to_be_unknown(tmp_path):
     cases = ["cd gone; echo x > a", "grep z a && cd d; echo x > a", "F=*.py; echo x > $F"]
     cases += scripts(0, 300)

@@ -78,6 +78,7 @@ def test_planted_difficulty_is_recovered_without_each_function():
     assert all(p.wider for p in fit(*book, "abc").predictions.values())
 
 
+@pytest.mark.slow
 def test_a_book_with_16000_coefficients_recovers_its_deviation():
     found = fit(*planted(3_600, 1)[1], "abc", draws=20)
     assert found.sigma_scenario == pytest.approx(1.5, abs=0.12)

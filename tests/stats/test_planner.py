@@ -74,6 +74,7 @@ def test_the_simulations_short_cut_decides_as_the_real_test(assumed, clusters, m
     assert books.interval_passes(margin, tail, cap).tolist() == real
 
 
+@pytest.mark.slow
 def test_a_plan_from_a_pilot_has_its_power_on_books_like_the_pilot():
     gains = np.array([1, 1, 1, 0, 0, 0, 0.5, -1])
     plan = clusters_needed(Pilot(gains, np.ones(8)))

@@ -1,6 +1,9 @@
+import pytest
+
 from tests.support.signals import execution, lines, outcome
 
 
+@pytest.mark.slow
 def test_the_whole_loop_gives_the_same_answers_in_each_database(
     cli, repo, database_env, monkeypatch
 ):

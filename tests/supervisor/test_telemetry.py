@@ -191,6 +191,7 @@ def test_healing_that_keeps_failing_raises_the_alert_and_stops_the_retries(repo)
     assert strategies(supervise(lambda _: STUB)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("key", "retries"), [(KEY, 0), ("wrong", 2)])
 def test_signoz_tells_one_project_what_another_found(repo, tmp_path, monkeypatch, key, retries):
     with StandIn() as signoz:

@@ -69,6 +69,7 @@ def test_a_fresh_machine_reads_each_fate_of_a_pull_request(
     assert "1 merged unchanged" in " ".join(cli("signals", "grade").out.split())
 
 
+@pytest.mark.slow
 def test_a_merge_from_the_base_is_no_edit(github, repo, work, cli):
     number = work(github, "run")
     repo.commit("Elsewhere", {"README.md": "# Changed\n"})

@@ -83,6 +83,7 @@ def test_a_rejection_holds_on_a_fresh_machine_though_the_branch_is_gone(
     assert (shown["state"], len(shown["runs"]), len(hosted.pulls())) == ("wont-fix", 4, 1)
 
 
+@pytest.mark.slow
 def test_a_blocker_gets_one_issue_for_its_owner_and_is_verified_once_closed(hosted, repo, cli):
     repo.write("afterword.toml", '[forge.owners]\ndeploy = "dev"\n')
     assert cli("init", "--trust", "--host", "claude").status == 0
@@ -121,6 +122,7 @@ def test_reopening_a_pull_request_reopens_its_pattern(github, cli):
     assert ([p["published"] for p in propose(cli)], states(cli)) == (["unchanged"], ["in-progress"])
 
 
+@pytest.mark.slow
 def test_a_closed_pull_request_from_a_fork_rejects_nothing(fake, repo, cli):
     report(cli, GAP, range(3))
     (made,) = propose(cli, "--offline")
@@ -130,6 +132,7 @@ def test_a_closed_pull_request_from_a_fork_rejects_nothing(fake, repo, cli):
     assert [p["published"] for p in propose(cli)] == ["opened"]
 
 
+@pytest.mark.slow
 def test_an_issue_closed_as_not_planned_is_a_rejection(fake, cli):
     report(cli, BLOCKER, range(3), "environment_blockers")
     (made,) = propose(cli)
@@ -196,6 +199,7 @@ def test_a_second_lesson_for_one_file_is_rebuilt_when_the_first_is_merged(github
     assert github.bare.git("show", f"main:{SKILL}").count("afterword:lesson p-") == 2
 
 
+@pytest.mark.slow
 def test_commits_that_were_never_pushed_do_not_leave_with_a_lesson(github, repo, cli):
     repo.commit("Private", {"draft.txt": "mine\n"})
     report(cli, GAP, range(3))
@@ -204,6 +208,7 @@ def test_commits_that_were_never_pushed_do_not_leave_with_a_lesson(github, repo,
     assert [p["published"] for p in propose(cli)] == ["unchanged"]
 
 
+@pytest.mark.slow
 def test_a_lesson_that_needs_unpushed_commits_waits_for_them(github, repo, cli):
     repo.commit("Private", {SKILL: (repo.path / SKILL).read_text() + "More.\n"})
     report(cli, GAP, range(3))
@@ -214,6 +219,7 @@ def test_a_lesson_that_needs_unpushed_commits_waits_for_them(github, repo, cli):
     assert [p["published"] for p in propose(cli)] == ["opened"]
 
 
+@pytest.mark.slow
 def test_a_trial_puts_its_verdict_in_the_body_and_closes_a_harmful_lesson(fake, cli, monkeypatch):
     monkeypatch.setattr(
         "afterword.learning.lessons.propose.certificate_markdown", lambda *_: "Proof"
@@ -251,6 +257,7 @@ def test_a_lesson_that_was_merged_and_taken_out_gets_a_new_pull_request(github, 
     assert [pull["state"] for pull in github.pulls()] == ["closed", "open"]
 
 
+@pytest.mark.slow
 def test_two_machines_that_open_at_once_share_one_pull_request(github, cli):
     report(cli, GAP, range(3))
     propose(cli)
@@ -274,6 +281,7 @@ def test_an_issue_whose_labels_were_dropped_is_still_found(github, cli):
     assert ([p["published"] for p in propose(cli)], len(github.issues())) == (["unchanged"], 1)
 
 
+@pytest.mark.slow
 def test_markup_in_a_note_stays_text_in_a_work_item(azure, cli):
     report(cli, "The proxy rejects a < b & c > d in any query.", range(3), "environment_blockers")
     propose(cli)
@@ -290,6 +298,7 @@ def test_a_bad_token_is_named_and_the_branch_is_kept(hosted, repo, cli, monkeypa
     assert "afterword/p-" in repo.git("branch") and hosted.pulls() == []
 
 
+@pytest.mark.slow
 def test_the_token_reaches_no_file_output_argument_or_hook(github, repo, cli, home, monkeypatch):
     repo.git("config", f"http.{github.root}/.extraHeader", "Authorization: Basic bGVmdA==")
     for hook in ("pre-push", "reference-transaction"):
@@ -317,6 +326,7 @@ def test_the_token_reaches_no_file_output_argument_or_hook(github, repo, cli, ho
     assert b"eC1hY2Nlc3MtdG9rZW46" not in seen  # how the Basic form starts
 
 
+@pytest.mark.slow
 def test_neither_a_clones_file_nor_its_remote_sends_anything(github, repo, cli, monkeypatch):
     monkeypatch.delenv("AFTERWORD_FORGE")
     monkeypatch.delenv("AFTERWORD_FORGE_URL")

@@ -44,6 +44,7 @@ def test_a_blocking_escalation_opens_one_issue_at_once(hosted, cli, monkeypatch)
     assert issue["title"] == "[Agent Signal] blocking escalation: high Ask (at)dev for a key."
 
 
+@pytest.mark.slow
 def test_a_signal_falls_back_from_the_api_to_the_tracker_to_its_file(
     github, repo, cli, monkeypatch
 ):

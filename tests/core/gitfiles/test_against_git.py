@@ -45,6 +45,7 @@ def shell(repo, script):
     subprocess.run(["bash", "-c", script], cwd=repo.path, capture_output=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "layout"), list(enumerate([*LAYOUTS, "plain", "plain"])))
 def test_the_index_reader_proves_only_what_git_confirms(tmp_path, monkeypatch, seed, layout):
     monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256" if layout == "sha256" else "sha1")
@@ -175,6 +176,7 @@ SETTING = st.one_of(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(SECTION, SETTING, SETTING), max_size=2), st.sampled_from(["\n", "\r\n"]))
 def test_configuration_reads_as_git_reads_it_or_is_left_to_git(sections, end):
     text = "".join(line + end for section in sections for line in section)
@@ -199,6 +201,7 @@ def test_the_users_attributes_file_is_found_however_it_is_named(way, repo, home,
     assert Attributes(find_repository(str(repo.path)), "a.dat").value("binary") == "set"
 
 
+@pytest.mark.slow
 def test_attributes_are_gits(repo, home):
     chance = random.Random(2)
     pieces = ["*", "**", "d", "e", "a.py", "*.py", "?.py", "[a-c].py", "[!a]*", "A.PY", "é.py"]

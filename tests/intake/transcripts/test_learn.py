@@ -249,6 +249,7 @@ def test_remember_needs_one_run_and_reaches_no_agent_until_it_is_approved(repo, 
     assert "- deploy on Mondays only." in (repo.path / "GEMINI.md").read_text()
 
 
+@pytest.mark.slow
 def test_an_applied_or_dismissed_trouble_is_known_again_in_a_new_store(repo, cli):
     for number in range(3):
         write("codex", repo.path, f"s{number}", [*FIX, ("shell", "make", 2, "error: no linker")])

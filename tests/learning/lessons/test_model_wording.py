@@ -37,6 +37,7 @@ def shown(request):
     return json.loads(request["messages"][-1]["content"])
 
 
+@pytest.mark.slow
 def test_the_model_words_a_lesson_from_redacted_notes_alone(model):
     sent = model(" Run the tests with uv. ")
     wording = model_wording(open_project())

@@ -102,6 +102,7 @@ def test_silence_resolves_only_after_enough_runs_and_a_return_reopens(merged, cl
     assert "came back" in words(cli("patterns", "list")) and proposals(cli) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["--no-ff", "--squash", "--ff-only"])
 def test_runs_count_from_the_merge_and_not_from_the_proposal(repo, proposed, cli, how):
     runs(repo, THIRTY, 55)
@@ -147,6 +148,7 @@ def test_a_lesson_that_did_not_help_is_retired_and_then_rests(repo, proposed, cl
     assert the_pattern(cli)["state"] == "verifying"
 
 
+@pytest.mark.slow
 def test_a_reworded_lesson_is_judged_anew(merged, cli):
     runs(merged, THIRTY * 3, 40)
     better = (
@@ -218,6 +220,7 @@ def test_either_database_keeps_the_verification(database_env, monkeypatch, merge
     assert the_pattern(cli)["state"] == "resolved"
 
 
+@pytest.mark.slow
 def test_a_reopening_is_told_once_in_a_partnership_signal(merged, cli):
     cli("review")
     runs(merged, "xxx", 1)
@@ -227,6 +230,7 @@ def test_a_reopening_is_told_once_in_a_partnership_signal(merged, cli):
     assert [signal.get("action_taken") for signal in told].count("reopened") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("word", "retired"), [("harmed", True), ("helped", False)])
 def test_a_trial_outweighs_the_field(merged, cli, word, retired):
     data = (merged.path / SKILL).read_bytes()
@@ -240,6 +244,7 @@ def test_a_trial_outweighs_the_field(merged, cli, word, retired):
     assert ('"lesson"' in briefing) is not retired
 
 
+@pytest.mark.slow
 def test_a_withdrawn_lesson_is_not_proposed_again_until_a_person_says_so(repo, proposed, cli):
     name = the_pattern(cli)["id"]
     repo.git("branch", "-D", proposed)

@@ -202,6 +202,7 @@ def test_a_later_revert_adds_an_outcome_and_regrading_adds_none(repo):
     assert outcomes[0].get("evidence", "commits") == [work]
 
 
+@pytest.mark.slow
 def test_a_revert_by_hand_is_known_by_its_content(repo):
     repo.commit("Old", {"a.py": code()}, at=ago(21))
     repo.commit(BY_RUN, {"a.py": code(3)}, at=ago(20))

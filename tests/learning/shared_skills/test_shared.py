@@ -34,6 +34,7 @@ def test_only_the_runs_of_the_sources_skills_leave(pooling, source, cli):
     assert sorted(d["run_id"] for d in channel["documents"]) == ["run-0", "run-0", "run-1", "run-2"]
 
 
+@pytest.mark.slow
 def test_the_report_shows_a_shared_skills_troubles_and_every_skills_versions(pooling, source, cli):
     pooling.write("afterword.toml", f"[skills.sources]\ndeploy = '{source.path}'\n")
     own = execution("own", skill_used="<lint>", labels={"skill_hash": "abc123"})

@@ -29,6 +29,7 @@ def drafted(repo, cli, tmp_path):
     return fix, book, cli("patterns", "book", book, "--check", CHECK, "--json").data
 
 
+@pytest.mark.slow
 def test_only_a_commit_whose_tests_fail_before_and_pass_after_is_a_task(drafted, repo, cli):
     fix, book, data = drafted
     (task,) = map(json.loads, book.read_text().splitlines())

@@ -49,6 +49,7 @@ def test_a_verdict_is_reused_only_for_a_declared_revision(trial, tmp_path):
     assert tried("--revision=a", "--fresh") == (True, 0, 4)
 
 
+@pytest.mark.slow
 @needs_access_times
 def test_a_host_that_loads_no_instructions_is_an_error(trial, tmp_path, monkeypatch):
     (bare := tmp_path / "bin" / "claude").parent.mkdir()
@@ -81,6 +82,7 @@ def test_a_python_function_is_tried_on_expected_values_with_each_sides_own_skill
     assert (data["verdict"], data["on_this_book"]["verdict"]) == ("unproven", "better")
 
 
+@pytest.mark.slow
 def test_a_commands_printed_answer_is_compared_with_the_expected_value(trial):
     data = trial(f"if {KNOWS}; then echo 4; fi", check=None, expected=4).data
     assert data["counts"] == "0 of 1 before, 1 of 1 after"

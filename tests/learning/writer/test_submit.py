@@ -55,6 +55,7 @@ def test_a_lesson_goes_from_evidence_to_a_teammates_agent(repo, cli, error, tmp_
     assert RULE in Agent(teammate, session="t").shell("make check", pretend=(2, ERROR))
 
 
+@pytest.mark.slow
 def test_we_count_the_support_and_check_the_words(repo, cli, error):
     asked = cite(cli, *ASKED)
     done = submit(
@@ -119,6 +120,7 @@ def test_a_lesson_with_a_warning_is_applied_only_alone_and_by_name(repo, cli, er
     assert RISKY in told(repo)
 
 
+@pytest.mark.slow
 def test_a_pull_request_has_the_counts_and_none_of_the_persons_words(repo, cli, error):
     (draft,) = submit(cli, (NOTES, cite(cli, *ASKED)))["accepted"]
     (made,) = cli("patterns", "propose", draft["id"], "--json").data
@@ -141,6 +143,7 @@ def test_a_dismissed_draft_stays_dismissed_until_that_is_undone(repo, cli, error
     assert listed(cli)[draft["id"]]["state"] == "draft"
 
 
+@pytest.mark.slow
 def test_undoing_a_lesson_leaves_the_files_as_they_were(repo, cli, error):
     submit(cli, (RULE, error))
     cli("patterns", "apply", "--yes")
@@ -148,6 +151,7 @@ def test_undoing_a_lesson_leaves_the_files_as_they_were(repo, cli, error):
     assert repo.git("status", "--short") == "" and listed(cli)[error[0]]["state"] == "draft"
 
 
+@pytest.mark.slow
 def test_an_amended_lesson_takes_the_old_ones_place_only_when_it_is_accepted(repo, cli, error):
     submit(cli, (RULE, error))
     cli("patterns", "apply", "--yes")
@@ -174,6 +178,7 @@ def test_what_holds_on_one_machine_stays_out_of_the_teams_files(repo, cli, error
     assert [lesson["personal"] for lesson in listed(cli).values()] == [False]
 
 
+@pytest.mark.slow
 def test_a_rare_error_gets_no_standing_line(repo, cli, error):
     for number in range(30):
         transcripts.write("claude", repo.path, f"q{number}", [("prompt", f"Part {number}."), LOOK])
@@ -208,6 +213,7 @@ def test_a_second_prompt_has_what_is_new_and_the_present_lessons(repo, cli, erro
     assert ERROR not in prompt and ASKED[2] not in prompt
 
 
+@pytest.mark.slow
 def test_the_budget_keeps_the_best_supported_and_says_what_was_left_out(repo, cli, error):
     chat = [("prompt", f"rename thing{n} to other{n} in module{n}") for n in range(200)]
     transcripts.write("claude", repo.path, "long", [("prompt", "Go."), LOOK, *chat])
@@ -235,6 +241,7 @@ REWORDED = (
 )
 
 
+@pytest.mark.slow
 def test_a_writer_joins_reports_that_share_no_word(repo, cli):
     runs = report(*REWORDED, skill=None)
     assert cli("patterns", "list", "--json").data == []

@@ -52,6 +52,7 @@ def test_the_three_forms_hold_the_same_figures(full):
         full.save("c.pdf")
 
 
+@pytest.mark.slow
 def test_a_plain_book_shows_correct_cost_and_the_verdict_and_nothing_empty():
     def priced(cost, wrong):
         def agent(context):

@@ -36,6 +36,7 @@ def send(client, documents, query=""):
         client.post(f"/v1/signals{query}", json=documents[start : start + 100]).raise_for_status()
 
 
+@pytest.mark.slow
 def test_the_inbox_keeps_what_is_old_and_is_one_list_wherever_it_is_shown(client, cli, repo):
     report(*PROXY, days_ago=40, skill=None)
     send(client, [execution(f"new-{n}", days_ago=0.1) for n in range(60)])
@@ -171,6 +172,7 @@ def test_search_finds_notes_lessons_escalations_and_short_ids(client):
         assert "Nothing was found" in text_of(client.get("/dashboard/search", params={"q": query}))
 
 
+@pytest.mark.slow
 def test_an_empty_page_says_what_to_do_in_commands_that_run(client, cli):
     pages = [client.get(f"/dashboard{path}") for path in (*SECTIONS, "/tasks", "/certificates")]
     assert all("No runs yet" in text_of(page) for page in pages[: len(SECTIONS)])
@@ -212,6 +214,7 @@ def test_a_large_store_makes_no_page_wait_for_its_history(client, monkeypatch):
     assert any("5 runs" in text_of(client.get("/dashboard/patterns")) for _ in range(2000))
 
 
+@pytest.mark.slow
 def test_its_patterns_are_those_of_the_command_line(client, cli, repo):
     team.play(repo.path)
     listed = cli("patterns", "list", "--all", "--json").data
@@ -257,6 +260,7 @@ def test_a_bad_address_gets_a_page_that_names_the_cause(client, path, status, ca
     assert reply.status_code == status and cause in reply.text and "<nav" in reply.text
 
 
+@pytest.mark.slow
 def test_a_damaged_measurement_is_named_beside_the_others(client, cli, repo):
     cli("measure", "run", "--example", "adder")
     (repo.path / ".afterword/measurements/cut.json").write_text("{")

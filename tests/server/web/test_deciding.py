@@ -56,6 +56,7 @@ def test_decisions_outlive_a_restart(database_env, repo, monkeypatch, lesson):
         assert record(client) == [("resolved", "Test"), ("dismissed", "Test")]
 
 
+@pytest.mark.slow
 def test_a_form_sent_twice_at_once_acts_once_and_a_stale_one_is_refused(repo, lesson):
     with serving(repo.path) as client:
         page = Page(client.get(lesson))
@@ -68,6 +69,7 @@ def test_a_form_sent_twice_at_once_acts_once_and_a_stale_one_is_refused(repo, le
         assert record(client) == [("accepted", "Test")]
 
 
+@pytest.mark.slow
 def test_what_is_accepted_is_what_the_page_showed(repo, lesson):
     with serving(repo.path) as client:
         shown = Page(client.get(lesson)).form("accept")
@@ -219,6 +221,7 @@ def model(monkeypatch):
         yield endpoint
 
 
+@pytest.mark.slow
 def test_a_task_is_started_once_and_of_two_resumes_one_is_refused(repo, model):
     with serving(repo.path, tasks="on") as client, ThreadPoolExecutor(2) as pool:
         given = {"task": pipeline.TASK, "kind": "code", "budget": "1"}

@@ -52,6 +52,7 @@ def test_a_sentence_with_two_slots_does_not_chain_them():
     assert frames_of(told(steps, SERVICES)).tolist() == [0] * 15 + [1] * 15 + [2] * 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names", [PLAIN, SERVICES])
 def test_troubles_told_of_many_services_are_not_grouped_by_service(repo, cli, real_model, names):  # noqa: F811
     runs = [report(*told(frames, names)) for frames in (MIGRATIONS, IMAGES)]
