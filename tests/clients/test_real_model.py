@@ -47,7 +47,7 @@ def test_a_schema_makes_even_this_model_give_a_verdict(configured):
 
 
 def test_the_pipeline_ends_as_the_check_of_its_work_says(configured, repo, cli):
-    (repo.path / "afterword.toml").write_text("[supervisor]\nreply_tokens = 64\n")
+    (repo.path / "afterword.toml").write_text("[supervisor]\nreply_tokens = 256\n")
     task = "Write a one-line Python function `add(a, b)` that returns a + b."
     flags = ["--check", "assert add(2, 3) == 5", "--execute", "--retries", 1, "--json"]
     result = cli("supervise", "run", task, *flags).json["data"]
