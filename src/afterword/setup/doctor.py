@@ -24,7 +24,7 @@ from afterword.hosts import NAMES, load_host
 from afterword.setup.signs import Explanation, explain, git_facts
 from afterword.setup.storage_check import storage_problems
 
-CALLS = 20
+CALLS = 7
 WINDOW_DAYS = 30
 
 
