@@ -14,7 +14,6 @@ from afterword.guidance.reply import Issue
 from afterword.signals.reader import Refusal, read_each
 from afterword.signals.signal import Signal
 from afterword.store import runs, signals
-from afterword.store import signals as sources
 from afterword.store.database import BATCH
 from afterword.store.project import Project
 
@@ -87,7 +86,7 @@ class Importer:
 
     def file(self, path: str, *, expected: bool = True) -> None:
         """A file that was read whole is remembered. A bad one is named again each time."""
-        key, stamp = sources.key(path), _stamp(path)
+        key, stamp = signals.key(path), _stamp(path)
         if stamp and self._known.get(key) == stamp:
             return
         try:
@@ -126,7 +125,7 @@ class Importer:
         self.result.added += len(signals.add(store, self._batch, made_here=self._made_here))
         if self._stamps:
             with store.write() as connection:
-                sources.remember(store, connection, self._stamps)
+                signals.remember(store, connection, self._stamps)
         self._batch, self._stamps = [], {}
         if self.result.read:
             self._project.progress.step("Reading signals", self.result.read)

@@ -1,4 +1,4 @@
-"""One pattern at a time: look it up by its id, and record a step in its life."""
+"""One pattern at a time: look it up by its id."""
 
 from collections.abc import Iterable, Mapping
 

@@ -8,7 +8,7 @@ from afterword.core.moment import ToolCall
 def masks(command, output, status=1):
     failed = None if status is None else status != 0
     call = ToolCall("Bash", "shell", command=command, output=output, failed=failed)
-    return [line.masked for line in errors_of(call, parts_of(call, "/work/shop"), "/work/shop")]
+    return [line.masked for line in errors_of(call, parts_of(call, "/srv/shop"), "/srv/shop")]
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def masks(command, output, status=1):
         ("FileNotFoundError: [Errno 2] No such file or directory: 'a.csv'", "a.csv: No such file"),
         ("/bin/sh: 1: rspec: not found", "rspec: not found"),
         (
-            'Traceback (most recent call last):\n  File "/work/shop/a.py", line 3, in <module>\n'
+            'Traceback (most recent call last):\n  File "/srv/shop/a.py", line 3, in <module>\n'
             "    raise KeyError(name)\nModuleNotFoundError: No module named 'yaml'",
             "ModuleNotFoundError: No module named 'yaml'",
         ),
@@ -53,9 +53,9 @@ def masks(command, output, status=1):
             "error: could not lock /tmp/x81/a.lock after 30s (pid 4711)",
             "error: could not lock … after … (pid …)",
         ),
-        ("Error: ENOENT: no such file or directory, open '/work/shop/.env'", ".env: No such file"),
+        ("Error: ENOENT: no such file or directory, open '/srv/shop/.env'", ".env: No such file"),
         (
-            "py: can't open file '/work/shop/m.py': [Errno 2] No such file or directory",
+            "py: can't open file '/srv/shop/m.py': [Errno 2] No such file or directory",
             "m.py: No such file",
         ),
     ],
